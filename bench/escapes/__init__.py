@@ -1,0 +1,1 @@
+"""Benchmark bug finders against the bugs that real users went on to report."""

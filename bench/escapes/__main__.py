@@ -1,0 +1,3 @@
+from escapes.cli.main import main
+
+main()

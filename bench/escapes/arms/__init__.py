@@ -1,0 +1,1 @@
+"""Run bug finders, or import what they found elsewhere."""

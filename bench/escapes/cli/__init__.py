@@ -1,0 +1,1 @@
+"""The command line: a way in, with no logic of its own."""

@@ -1,0 +1,49 @@
+"""Options that several commands share."""
+
+import functools
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+def plain_name(text: str) -> str:
+    from escapes.records import names
+
+    return names.plain_name(text)
+
+
+def dollars(text: str) -> float:
+    amount = float(str(text).removeprefix("$"))
+    if not math.isfinite(amount) or amount < 0:
+        raise ValueError(f"{text} is not an amount of dollars")
+    return amount
+
+
+def in_workspace(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds `--set`, and passes the current folder's workspace as the first argument."""
+
+    @click.option(
+        "--set", "set_name", type=plain_name, metavar="NAME", help="The set, if not the configured one."
+    )
+    @functools.wraps(command)
+    def opened(set_name: str | None, **options: Any) -> None:
+        from escapes.workspace.layout import Workspace
+
+        command(Workspace.open(Path.cwd(), set_name), **options)
+
+    return opened
+
+
+label = click.option(
+    "--label", required=True, type=plain_name, metavar="L", help="The name of a group of runs."
+)
+arm = click.option("--arm", required=True, type=plain_name, metavar="A", help="The bug finder.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON array of objects.")
+model_env = click.option(
+    "--model-env",
+    type=click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path),
+    help="The dotenv file with model keys and URLs.  [default: model.env in the workspace]",
+)

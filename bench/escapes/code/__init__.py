@@ -1,0 +1,1 @@
+"""What a file is: source or test, its language and its symbols."""

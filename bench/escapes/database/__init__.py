@@ -1,0 +1,1 @@
+"""The DuckDB views, derived from the stored records."""

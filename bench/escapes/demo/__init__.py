@@ -1,0 +1,1 @@
+"""Fixture products, generated as real git histories with trackers."""

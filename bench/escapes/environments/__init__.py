@@ -1,0 +1,1 @@
+"""A product's dependencies as of a commit, and its tests."""

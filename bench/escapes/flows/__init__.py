@@ -1,0 +1,1 @@
+"""The stages as Prefect flows, with a task per product."""

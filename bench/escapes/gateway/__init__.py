@@ -1,0 +1,1 @@
+"""The metering gateway: the only holder of model keys, and the only way to spend."""

@@ -1,0 +1,1 @@
+"""Git, wrapped once."""

@@ -1,0 +1,1 @@
+"""Match findings to entries: executed, judged and located."""

@@ -1,0 +1,1 @@
+"""Read a product's tracker and link its closed issues to the changes that fixed them."""

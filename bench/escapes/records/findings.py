@@ -1,0 +1,38 @@
+"""What an arm reports."""
+
+from escapes.records.base import Record, Stored
+
+
+class Reproduction(Record):
+    command: str
+    """Fails because of the bug, and would pass once it is fixed."""
+    files: dict[str, str] = {}
+    setup: str | None = None
+
+
+class Location(Record):
+    path: str
+    line: int | None = None
+    symbol: str | None = None
+
+
+class Finding(Record):
+    id: str
+    title: str
+    failure: str
+    steps: str | list[str] | None = None
+    reproduction: Reproduction | None = None
+    files: list[str] = []
+    location: Location | None = None
+
+
+class FindingsFile(Record):
+    findings: list[Finding]
+    """Best first."""
+
+
+class RankedFinding(Finding, Stored):
+    """A finding that counts, as it is stored with its run."""
+
+    rank: int
+    """From 1, and unique in its run."""

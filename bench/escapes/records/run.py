@@ -1,0 +1,41 @@
+"""One scan of one commit. It does not depend on a set, so it can be scored against any later one."""
+
+from typing import Literal
+
+from escapes.records.base import Instant, Record, Stored
+
+Mode = Literal["snapshot", "pre-fix", "fixed", "aimed", "case"]
+# Only `fault`, which is ours or the provider's, leaves a label incomplete. The rest are the arm's result.
+RunStatus = Literal["finished", "capped", "timed-out", "crashed", "bad-answer", "fault"]
+
+
+class RunKey(Record):
+    label: str
+    arm: str
+    product: str
+    mode: Mode
+    commit: str
+    repeat: int
+    """From 1."""
+
+
+class Run(RunKey, Stored):
+    status: RunStatus
+    detail: str = ""
+    source: Literal["run", "imported"]
+    started_at: Instant
+    finished_at: Instant
+    cost_usd: float | None = None
+    """Null if it is not known."""
+    cap_usd: float | None = None
+    model: str | None = None
+    training_cutoff: Instant | None = None
+    tool_version: str | None = None
+    unlimited: bool = False
+    """Every hit counts, not only the first ten."""
+    hits: int = 0
+    """How many findings count."""
+    findings_hash: str = ""
+    """The SHA-256 of the stored findings."""
+    hashes: dict[str, str] = {}
+    """Of what really ran: `prompt`, `arm`, `model` and `caps`."""

@@ -1,0 +1,1 @@
+"""The one place where code that is not ours runs."""

@@ -1,0 +1,1 @@
+"""Turn matches into published numbers."""

@@ -1,0 +1,1 @@
+"""Cap the verified candidates and freeze them as a sealed set."""

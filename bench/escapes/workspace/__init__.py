@@ -1,0 +1,1 @@
+"""Where things are stored, and how they get there whole."""
