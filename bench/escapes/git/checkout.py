@@ -7,6 +7,13 @@ from escapes.git.repo import Repo, TreeFile
 
 _SYMLINK, _EXECUTABLE = "120000", "100755"
 _BATCH = 500
+# Several times quicker than a compressed file for each object.
+_ONE_PLAIN_PACK = ("-c", "core.bigFileThreshold=1", "-c", "core.compression=0")
+_NOBODY = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in {"NAME": "snapshot", "EMAIL": "", "DATE": "2000-01-01T00:00:00Z"}.items()
+}
 
 
 def export_tree(repo: Repo, commit: str, destination: Path) -> list[str]:
@@ -45,3 +52,19 @@ def _write(path: Path, file: TreeFile, content: bytes) -> None:
     else:
         path.write_bytes(content)
         path.chmod(0o755 if file.mode == _EXECUTABLE else 0o644)
+
+
+def one_commit_repository(repo: Repo, commit: str, destination: Path) -> None:
+    """The commit's files, in a new repository whose only commit tells nothing about the original.
+
+    Objects are hashed afresh from the files: how the clone packed them would show which ones change later.
+    """
+    export_tree(repo, commit, destination)
+    copy = Repo(destination)
+    copy.run("init", "--quiet", "--template=", "--initial-branch=main")
+    (destination / ".git/info").mkdir()
+    (destination / ".git/info/attributes").write_text("* -text -ident -filter -working-tree-encoding\n")
+    copy.run(*_ONE_PLAIN_PACK, "add", "--force", "--all")
+    tree = copy.text("write-tree").strip()
+    neutral = copy.run("commit-tree", "-m", "Snapshot", tree, env=_NOBODY)
+    (destination / ".git/refs/heads/main").write_bytes(neutral)

@@ -1,0 +1,112 @@
+"""One run of a sandbox, from its start to the end of its last process."""
+
+import os
+import re
+import selectors
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from typing import IO
+
+from escapes.errors import MissingTool
+from escapes.sandbox import bubblewrap
+from escapes.sandbox.sandbox import Exceeded, Outcome, Sandbox
+from escapes.sandbox.usage import Watch
+
+_SAMPLE_SECONDS = 0.1
+
+
+class _Kept:
+    """The start and the end of a stream."""
+
+    def __init__(self, limit: int) -> None:
+        self._half, self._bytes, self._dropped = limit // 2, bytearray(), 0
+        self._head = b""
+
+    def add(self, chunk: bytes) -> None:
+        self._bytes += chunk
+        if len(self._head) + len(self._bytes) > 2 * self._half:
+            if not self._head:
+                self._head, self._bytes = bytes(self._bytes[: self._half]), self._bytes[self._half :]
+            excess = len(self._bytes) - self._half
+            self._dropped += excess
+            del self._bytes[:excess]
+
+    def text(self) -> str:
+        gap = f"\n[{self._dropped:,} bytes left out]\n".encode() if self._dropped else b""
+        return (self._head + gap + self._bytes).decode(errors="replace")
+
+
+def run(sandbox: Sandbox, command: str, stdin: str) -> Outcome:
+    stdout, stderr, both = (_Kept(sandbox.limits.output_bytes) for _ in range(3))
+    watch, started = Watch(sandbox), time.monotonic()
+    with ExitStack() as stack:
+        process, status = _start(stack, sandbox, command, stdin)
+        first = re.search(rb'"child-pid": *(\d+)', status.readline())
+        first_process = int(first[1]) if first else process.pid
+        stack.callback(_end, process, first_process)
+        streams = stack.enter_context(selectors.DefaultSelector())
+        for pipe, kept in ((process.stdout, stdout), (process.stderr, stderr)):
+            assert pipe
+            streams.register(pipe, selectors.EVENT_READ, kept)
+        exceeded: Exceeded | None = None
+        sampled = started
+        while streams.get_map():  # Bubblewrap holds both pipes open until it ends.
+            for stream, _ in streams.select(_SAMPLE_SECONDS):
+                if chunk := os.read(stream.fd, 1 << 16):
+                    stream.data.add(chunk)
+                    both.add(chunk)
+                else:
+                    streams.unregister(stream.fd)
+            if not exceeded and (now := time.monotonic()) - sampled >= _SAMPLE_SECONDS:
+                sampled = now
+                exceeded = "time" if now - started > sandbox.limits.seconds else watch.exceeded(first_process)
+                if exceeded:
+                    _end(process, first_process)
+        exit_code = process.wait()
+        # Or a sandbox that never started would pass for a command that failed.
+        if not exceeded and b'"exit-code"' not in status.read():
+            raise MissingTool(f"The sandbox failed ({stderr.text().strip()[-500:]}): run `escapes doctor`")
+    note = f"\n[ended at the sandbox's limit on {exceeded}]\n" if exceeded else ""
+    return Outcome(
+        exit_code=None if exceeded == "time" else exit_code,
+        stdout=stdout.text(),
+        stderr=stderr.text() + note,
+        output=both.text() + note,
+        seconds=time.monotonic() - started,
+        exceeded=exceeded,
+    )
+
+
+def _start(
+    stack: ExitStack, sandbox: Sandbox, command: str, stdin: str
+) -> tuple[subprocess.Popen[bytes], IO[bytes]]:
+    reader, writer = os.pipe()
+    status = stack.enter_context(os.fdopen(reader, "rb"))
+    with ExitStack() as handed_over:
+        handed_over.callback(os.close, writer)
+        descriptors = {}
+        for path, text in bubblewrap.files(sandbox, command, stdin).items():
+            file = handed_over.enter_context(tempfile.TemporaryFile())
+            file.write(text.encode(errors="replace"))
+            file.seek(0)
+            descriptors[path] = file.fileno()
+        process = subprocess.Popen(
+            bubblewrap.arguments(sandbox, descriptors, writer),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            pass_fds=[writer, *descriptors.values()],
+            env={},
+        )
+    return stack.enter_context(process), status
+
+
+def _end(process: subprocess.Popen[bytes], first_process: int) -> None:
+    """The kernel ends a namespace's other processes before it lets bubblewrap see the first one's end."""
+    if process.poll() is None:
+        with suppress(ProcessLookupError):
+            os.kill(first_process, signal.SIGKILL)
+        process.wait()
