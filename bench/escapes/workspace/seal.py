@@ -46,6 +46,9 @@ def check_seal(folder: Path) -> str:
         raise _broken(folder, f"{Path(error.filename).name} is missing") from None
     if altered:
         raise _broken(folder, f"the checksum of {' and '.join(altered)} is not the recorded one")
+    # DuckDB replays this log on opening, so it changes the data without changing the file.
+    if (folder / f"{DATABASE}.wal").exists():
+        raise _broken(folder, f"{DATABASE}.wal holds changes to its database")
     return actual.hash
 
 
