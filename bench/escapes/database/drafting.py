@@ -1,0 +1,84 @@
+"""Building a database aside and swapping it in, so that whoever holds the old one open is in nobody's way."""
+
+import glob
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+from pydantic_core import to_json
+
+from escapes.errors import EscapesError, InputError
+from escapes.workspace.files import replacing
+
+SQL_FOLDER = Path(__file__).parent / "sql"
+Row = dict[str, object]
+
+
+def connect() -> duckdb.DuckDBPyConnection:
+    """A connection of its own. One opened by path would share, and keep seeing, a file that was replaced."""
+    return duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
+
+
+def attach(connection: duckdb.DuckDBPyConnection, path: Path, options: str) -> None:
+    connection.execute(f"ATTACH {duckdb.ConstantExpression(str(path))} AS escapes ({options}); USE escapes")
+
+
+def write_ahead_log(database: Path) -> Path:
+    """Ours is folded in before the swap, so one that exists holds the changes of somebody's client."""
+    return database.with_name(f"{database.name}.wal")
+
+
+@dataclass(frozen=True)
+class Draft:
+    connection: duckdb.DuckDBPyConnection
+    scratch: Path
+
+    def let(self, variable: str, value: object) -> None:
+        self.connection.execute(f"SET VARIABLE {variable} = ?", [value])
+
+    def offer_files(self, variable: str, paths: Iterable[Path]) -> None:
+        """Names JSON Lines files for the SQL to read. DuckDB takes patterns, and at least one."""
+        self.let(variable, [glob.escape(str(path)) for path in [self.scratch / "nothing", *paths]])
+
+    def offer_rows(self, variable: str, rows: Iterable[Row]) -> None:
+        path = self.scratch / f"{variable}.jsonl"
+        with path.open("wb") as file:
+            file.writelines(to_json(row) + b"\n" for row in rows)
+        self.let(variable, glob.escape(str(path)))
+
+    def run(self, *scripts: str) -> None:
+        for script in scripts:
+            self.connection.execute((SQL_FOLDER / f"{script}.sql").read_text(encoding="utf-8"))
+
+
+@contextmanager
+def drafting(destination: Path) -> Iterator[Draft]:
+    """The caller has sole use of `destination`, so scratch files that are there already are a killed build's."""
+    scratch = destination.absolute().with_name(f".{destination.name}.building")
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(parents=True)
+    try:
+        (scratch / "nothing").touch()
+        with connect() as connection:
+            connection.execute("SET temp_directory = ?", [str(scratch)])
+            connection.execute("SET memory_limit = '1GB'; SET threads = 2")
+            attach(connection, scratch / "draft.duckdb", "BLOCK_SIZE 16384")
+            connection.begin()
+            yield Draft(connection, scratch)
+            connection.commit()
+            connection.execute("CHECKPOINT")
+        with replacing(destination) as draft:
+            (scratch / "draft.duckdb").replace(draft)
+            write_ahead_log(destination).unlink(missing_ok=True)
+    except duckdb.InvalidInputException as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(
+            f"A stored record is damaged: restore it, or delete it to redo it. {cause}"
+        ) from None
+    except duckdb.OperationalError as error:
+        raise EscapesError(f"Can't build {destination}: {error}") from None
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
