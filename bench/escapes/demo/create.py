@@ -53,6 +53,9 @@ def _claim(folder: Path) -> None:
 
 
 def _lay_out(folder: Path) -> None:
+    # A git that was killed leaves its locks behind.
+    for lock in folder.glob("products/*/history.git/**/*.lock"):
+        lock.unlink()
     for name in STORIES:
         write_product(bundled_story(name), folder)
     bundle, finder = files("escapes.demo"), folder / "finder" / "finder.py"

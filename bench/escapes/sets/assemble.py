@@ -32,9 +32,7 @@ def assemble(
 
 def gather(workspace: Workspace, caps: Caps) -> BugSet:
     config = workspace.config
-    if not config.products:
-        raise InputError(f"{CONFIG_FILE} lists no product: add one under [[products]]")
-    products = sorted(config.products, key=lambda product: product.repo)
+    products = sorted(workspace.products(), key=lambda product: product.repo)
     verifications = [_verification(workspace, product) for product in products]
     entries = [entry for each in verifications for entry in caps.keep(each.entries)]
     if not entries:
