@@ -47,3 +47,28 @@ model_env = click.option(
     type=click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path),
     help="The dotenv file with model keys and URLs.  [default: model.env in the workspace]",
 )
+no_execute = click.option(
+    "--no-execute",
+    "execute",
+    flag_value=False,
+    default=True,
+    help="Judge from history alone, and run no tests.",
+)
+min_per_product = click.option(
+    "--min-per-product",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Drop a product with fewer live entries.",
+)
+max_per_product = click.option(
+    "--max-per-product",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Keep at most this many entries of each.",
+)
+cap_usd = click.option(
+    "--cap-usd", type=dollars, metavar="X", help="The most that one scan of one commit may spend."
+)
+repeats = click.option(
+    "--repeats", type=click.IntRange(min=1), default=1, metavar="N", help="Scan each commit this many times."
+)

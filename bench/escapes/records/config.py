@@ -77,6 +77,8 @@ class Config(Settings):
     """The most that one command may spend."""
     development_lists: list[str] = []
     """Files that name the products that some arm was tuned on, one a line."""
+    workers: int | None = Field(default=None, ge=1)
+    """How many tasks run at once; by default, one for each core."""
     fixtures: bool = False
     """The products are made up, and their scores are never shown as real ones."""
     products: list[Product] = []

@@ -54,6 +54,11 @@ class Workspace:
         """A path from `escapes.toml`, where it is relative to the workspace."""
         return (self.root / Path(path).expanduser()).resolve()
 
+    def products(self) -> list[Product]:
+        if not self.config.products:
+            raise InputError(f'{CONFIG_FILE} names no product: add [[products]] with repo = "owner/name"')
+        return self.config.products
+
     def product(self, name: str) -> Product:
         try:
             repo = product_name(name)

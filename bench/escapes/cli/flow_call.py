@@ -1,0 +1,16 @@
+"""How a long command reaches its flow."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from escapes.workspace.layout import Workspace
+
+
+def call_flow(name: str, workspace: "Workspace", **parameters: Any) -> Any:
+    """Runs the flow of that name here, with the parameters that its deployment would get."""
+    from escapes.flows.server import prefect_api
+
+    with prefect_api(workspace):
+        flow = getattr(importlib.import_module(f"escapes.flows.{name}"), name)
+        return flow(workspace=str(workspace.root), set_name=workspace.config.name, **parameters)

@@ -1,0 +1,19 @@
+"""Printing what an arm did."""
+
+from escapes.cli.terminal import console, plain, table
+from escapes.records.run import Run
+
+
+def show_runs(runs: list[Run]) -> None:
+    rows = [
+        (run.product, run.commit[:10], run.status, run.repeat, run.hits, _dollars(run.cost_usd))
+        for run in runs
+    ]
+    console.print(table(["Product", "Commit", "Status", "Repeat", "Findings", "Cost"], rows, text_columns=3))
+    for run in runs:
+        if run.detail:
+            console.print(plain(f"{run.product}: {run.detail}"))
+
+
+def _dollars(amount: float | None) -> str:
+    return "unknown" if amount is None else f"${amount:.2f}"

@@ -1,0 +1,37 @@
+from pathlib import Path
+
+from prefect import flow
+
+from escapes.flows.build import build
+from escapes.flows.failures import Failures
+from escapes.flows.match import match
+from escapes.flows.run import run
+from escapes.flows.score import score
+from escapes.records.results import Scores
+from escapes.workspace.layout import Workspace
+
+
+@flow(flow_run_name="bench {label}")
+def bench(
+    label: str,
+    workspace: str = ".",
+    set_name: str | None = None,
+    execute: bool = True,
+    cap_usd: float | None = None,
+    repeats: int = 1,
+    model_env: Path | None = None,
+) -> Scores:
+    """Build the set unless it is frozen, run every configured arm, match and score."""
+    opened = Workspace.open(Path(workspace), set_name)
+    if not opened.frozen_set.exists():
+        build(workspace, set_name, execute)
+    failures = Failures()
+    for arm in opened.config.arms:
+        with failures.kept(arm):
+            run(arm, label, workspace, set_name, cap_usd=cap_usd, repeats=repeats, model_env=model_env)
+    with failures.kept():
+        match(label, workspace, set_name)
+    with failures.kept():
+        scores = score(label, workspace, set_name)
+    failures.raise_any()
+    return scores

@@ -1,0 +1,3 @@
+from escapes.flows.assemble import assemble
+
+__all__ = ["assemble"]

@@ -1,0 +1,3 @@
+from escapes.flows.build import build
+
+__all__ = ["build"]

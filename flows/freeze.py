@@ -1,0 +1,3 @@
+from escapes.flows.freeze import freeze
+
+__all__ = ["freeze"]

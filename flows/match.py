@@ -1,0 +1,3 @@
+from escapes.flows.match import match
+
+__all__ = ["match"]

@@ -1,0 +1,3 @@
+from escapes.flows.mine import mine
+
+__all__ = ["mine"]

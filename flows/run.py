@@ -1,0 +1,3 @@
+from escapes.flows.run import run
+
+__all__ = ["run"]

@@ -1,0 +1,3 @@
+from escapes.flows.score import score
+
+__all__ = ["score"]

@@ -1,0 +1,3 @@
+from escapes.flows.verify import verify
+
+__all__ = ["verify"]

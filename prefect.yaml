@@ -1,0 +1,18 @@
+# Runs start in the folder that this was deployed from. For a workspace elsewhere, set
+# ESCAPES_WORKSPACE when you deploy, or pass `-p workspace=DIR` to a run. See docs/prefect.md.
+name: escapes
+
+definitions:
+  defaults: &defaults
+    work_pool: {name: escapes}
+    parameters: {workspace: "{{ $ESCAPES_WORKSPACE }}"}
+
+deployments:
+  - {<<: *defaults, name: mine, entrypoint: "flows/mine.py:mine"}
+  - {<<: *defaults, name: verify, entrypoint: "flows/verify.py:verify"}
+  - {<<: *defaults, name: assemble, entrypoint: "flows/assemble.py:assemble"}
+  - {<<: *defaults, name: freeze, entrypoint: "flows/freeze.py:freeze"}
+  - {<<: *defaults, name: build, entrypoint: "flows/build.py:build"}
+  - {<<: *defaults, name: run, entrypoint: "flows/run.py:run"}
+  - {<<: *defaults, name: match, entrypoint: "flows/match.py:match"}
+  - {<<: *defaults, name: score, entrypoint: "flows/score.py:score"}
