@@ -47,17 +47,22 @@ class Repo:
     path: Path
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        done = subprocess.run(
-            ["git", "-C", str(self.path), *_OPTIONS, *args],
-            input=stdin,
-            capture_output=True,
-            env={"PATH": os.environ.get("PATH", os.defpath), **_ISOLATED, **(env or {})},
-        )
+        done = subprocess.run(self._command(args), input=stdin, capture_output=True, env=_environment(env))
         if done.returncode:
             raise GitError(
                 f"git {args[0]} failed in {self.path}: {done.stderr.decode(errors='replace').strip()}"
             )
         return done.stdout
+
+    def start(self, *args: str) -> subprocess.Popen[bytes]:
+        """A command that answers many questions through its pipes."""
+        pipe = subprocess.PIPE
+        return subprocess.Popen(
+            self._command(args), stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=_environment(None)
+        )
+
+    def _command(self, args: tuple[str, ...]) -> list[str]:
+        return ["git", "-C", str(self.path), *_OPTIONS, *args]
 
     def text(self, *args: str, stdin: bytes = b"") -> str:
         return self.run(*args, stdin=stdin).decode(errors="replace")
@@ -120,6 +125,10 @@ class Repo:
                 size = int(header.split()[-1])
                 found[name], start = output[start : start + size], start + size + 1
         return found
+
+
+def _environment(extra: Mapping[str, str] | None) -> dict[str, str]:
+    return {"PATH": os.environ.get("PATH", os.defpath), **_ISOLATED, **(extra or {})}
 
 
 def _instant(seconds: str) -> datetime:

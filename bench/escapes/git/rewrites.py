@@ -1,0 +1,97 @@
+"""Where a commit's lines were in its parent: untouched, reformatted, or moved from elsewhere."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from escapes.git.diff import FileChange, Hunk
+
+_COMMENT = re.compile(rb"(^|\s)(#|//)\s.*")
+_LAYOUT = b" \t\r\f\\,;'\"(){}"
+# Less than this may match by chance, or be a reordering of statements, which is a change of meaning.
+_MOVED_LINES, _MOVED_BYTES = 3, 60
+_MOST_MATCHES = 20
+
+
+class _Text:
+    """Lines run together without their layout, so that it doesn't matter how they were wrapped."""
+
+    def __init__(self, lines: Sequence[bytes]) -> None:
+        self.lines = [_COMMENT.sub(b"", line) for line in lines]
+        pieces = [line.translate(None, _LAYOUT) for line in self.lines]
+        self.joined = b"".join(pieces)
+        self.starts = list(accumulate(map(len, pieces), initial=0))
+        self.breaks = set(self.starts)
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self.starts, offset) - 1
+
+
+class Rewrites:
+    def __init__(self, changed: list[FileChange]) -> None:
+        self._changed = changed
+        self._texts: dict[int, _Text] = {}
+
+    def earlier(self, path: str, line: int) -> tuple[str, int] | None:
+        """The line's path and number in the parent, or None if the commit wrote it."""
+        change = next((each for each in self._changed if each.new_path == path), None)
+        if not change:
+            return path, line
+        shift = 0
+        for hunk in change.hunks:
+            if line in hunk.new:
+                return self._rewritten(hunk, line - hunk.new.start)
+            if hunk.new.start <= line:
+                shift = hunk.old.stop - hunk.new.stop
+        return (change.old_path, line + shift) if change.old_path else None
+
+    def _rewritten(self, own: Hunk, index: int) -> tuple[str, int] | None:
+        added, found = self._text(own.added), []
+        for change in self._changed:
+            for hunk in (hunk for hunk in change.hunks if hunk.removed):
+                for old_index, lines, size in _matches(added, index, self._text(hunk.removed)):
+                    if hunk is own or (lines >= _MOVED_LINES and size >= _MOVED_BYTES):
+                        found.append((size, -abs(old_index - index), change.path, hunk.old[old_index]))
+        return max(found)[2:] if found else None
+
+    def _text(self, lines: tuple[bytes, ...]) -> _Text:
+        if id(lines) not in self._texts:
+            self._texts[id(lines)] = _Text(lines)
+        return self._texts[id(lines)]
+
+
+def _matches(added: _Text, index: int, removed: _Text) -> Iterator[tuple[int, int, int]]:
+    """Each removed line that the added one may come from, with the lines and bytes that match around it."""
+    start, end = added.starts[index : index + 2]
+    found = -1
+    for _ in range(_MOST_MATCHES if end > start else 0):
+        found = removed.joined.find(added.joined[start:end], found + 1)
+        if found < 0:
+            return
+        first = _agreed(added, removed, found - start, range(index, -1, -1))
+        last = _agreed(added, removed, found - start, range(index + 1, len(added.starts)))
+        old_index = removed.line_at(found)
+        rewrapped = removed.starts[old_index : old_index + 2] != [found, found + end - start]
+        if first is not None and last is not None:
+            if rewrapped or _same_grouping(added.lines[index], removed.lines[old_index]):
+                yield old_index, last - first, added.starts[last] - added.starts[first]
+
+
+def _agreed(added: _Text, removed: _Text, shift: int, outwards: range) -> int | None:
+    """The furthest line break that both texts share, going outwards while they agree."""
+    shared, previous = None, added.starts[outwards.start]
+    for index in outwards[:40]:
+        low, high = sorted((previous, added.starts[index]))
+        if low + shift < 0 or not removed.joined.startswith(added.joined[low:high], low + shift):
+            break
+        previous = added.starts[index]
+        if previous + shift in removed.breaks:
+            shared = index
+    return shared
+
+
+def _same_grouping(new: bytes, old: bytes) -> bool:
+    """Formatters add brackets only where they wrap. Within a line, brackets and commas change the meaning."""
+    one, other = (line.translate(None, b" \t\r'\"").strip(b"\\,;(){}") for line in (new, old))
+    return one == other

@@ -1,0 +1,1 @@
+"""Where a fix changed the product, and since when the fault was there."""
