@@ -58,7 +58,9 @@ def _filesystem(sandbox: Sandbox) -> Iterator[list[str]]:
     tools = toolchains()
     for link, target in tools.links.items():
         yield ["--symlink", target, link]
-    yield from _machine(tools.shown, [*tools.hidden, *_private(sandbox)])
+    every = [tools, *sandbox.toolchains]
+    shown = [path for toolchain in every for path in toolchain.shown]
+    yield from _machine(shown, [path for toolchain in every for path in toolchain.hidden] + _private(sandbox))
     mounts = [Mount(sandbox.checkout, CHECKOUT, writable=True), *sandbox.mounts]
     if sandbox.ports:
         mounts.append(Mount(Path(__file__).with_name("bridge.py"), f"{_OURS}/bridge.py"))
@@ -83,7 +85,7 @@ def _machine(shown: list[Path], hidden: list[Path]) -> Iterator[list[str]]:
 
 
 def _private(sandbox: Sandbox) -> list[Path]:
-    """What must stay hidden even if it lies inside a toolchain: workspaces, other copies, home and ourselves."""
+    """What must stay hidden even if it lies inside a toolchain: workspaces, home and ourselves."""
     around = [*sandbox.checkout.resolve().parents, Path.cwd(), *Path.cwd().parents]
     workspaces = [folder for folder in around if (folder / CONFIG_FILE).exists()]
     ours = [Path(sys.prefix)] if sys.prefix != sys.base_prefix else []

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from escapes.sandbox.toolchains import Toolchains
+
 CHECKOUT = "/product"
 HOME = "/home/sandbox"
 
@@ -54,6 +56,8 @@ class Sandbox:
     limits: Limits = Limits()
     ports: Mapping[int, Path] = field(default_factory=dict)
     """From a loopback port inside to a unix socket outside."""
+    toolchains: tuple[Toolchains, ...] = ()
+    """Beside the usual ones, such as another version of Python."""
 
     def run(self, command: str, stdin: str = "") -> Outcome:
         """Runs a bash command in the checkout. When it returns, nothing that it started is left."""

@@ -1,4 +1,4 @@
-"""The part of this machine that a sandbox sees: compilers and interpreters, without what was installed into them.
+"""What a sandbox sees of this machine: compilers and interpreters, without what was installed into them.
 
 A package installed here may be a later release of the product under test, which would give its bugs away.
 """
@@ -49,7 +49,7 @@ def base_python() -> Path:
 
 def python_toolchain(interpreter: Path) -> Toolchains:
     toolchain = Toolchains()
-    toolchain.add_prefix(interpreter.parent.parent, "bin/python*", "include", "lib*/python*", "lib*/*.so*")
+    toolchain.add_prefix(interpreter.parent.parent, "bin/python*", "include", "lib", "lib64")
     return toolchain
 
 
@@ -73,7 +73,7 @@ def _discover(search_path: str) -> Toolchains:
     # Each is asked where it lives, since what is on PATH is often a version manager's shim.
     if node := _ask(search_path, "node", "-p", "process.execPath"):
         prefixes.append(node.parent.parent)
-        found.add_prefix(node.parent.parent, "bin/node", "include/node", "lib*/*.so*")
+        found.add_prefix(node.parent.parent, "bin/node", "include/node", "lib")
     for prefix in prefixes:
         _add_npm(found, prefix)
     if go := _ask(search_path, "go", "env", "GOROOT"):

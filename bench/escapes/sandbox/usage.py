@@ -1,7 +1,7 @@
 """Watching what a running sandbox uses.
 
-Sampling needs no privilege, unlike a control group. A limit on address space would break node, Go and the JVM,
-which reserve far more than they touch, and would not add up the processes of a tree.
+Sampling needs no privilege, unlike a control group. A limit on address space would break node, Go and
+the JVM, which reserve far more than they touch, and would not add up the processes of a tree.
 """
 
 import os
