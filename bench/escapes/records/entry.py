@@ -64,6 +64,20 @@ class Liveness(Record):
     why: str = ""
 
 
+class Correction(Stored):
+    """What a person says in place of our guess. It changes only what it sets, and a later one wins."""
+
+    by: str
+    why: str
+    bug: bool | None = None
+    """Whether it is a failure in normal use."""
+    classes: list[BugClass] = []
+    severity: Severity | None = None
+    live: Literal["yes", "no", "unknown"] | None = None
+    snapshot: Instant | None = None
+    """The snapshot that `live` speaks of. It has no effect on a set with another one."""
+
+
 class Entry(Stored):
     """A bug that a user reported and the maintainers fixed."""
 
@@ -90,6 +104,8 @@ class Entry(Stored):
     executable: bool = False
     """The fix's tests fail before it and pass with it, repeatably."""
     proof: Proof | None = None
+    corrections: list[Correction] = []
+    """Already applied to the fields above, oldest first."""
 
 
 class Candidate(Stored):

@@ -1,0 +1,102 @@
+"""Where a change sits in history: its last commit, and the last state without any of it."""
+
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+
+from escapes.code.paths import role
+from escapes.git.repo import Commit, Repo
+from escapes.records.tracker import Change
+from escapes.verify.mainline import LONG_LIVED, Mainline
+from escapes.verify.rejection import Rejection
+
+_MERGED_BRANCH = re.compile(
+    r"Merge (?:pull request #\d+ from [^/\s]+/|(?:remote-tracking )?branch |tag )?"
+    r"['`\"]?(?:origin/|upstream/)?(?P<branch>[^\s'`\"]+)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Landing:
+    change: Change
+    pre_fix: str
+    fix: str
+    commits: list[str]
+    """All that it added to the branch, `fix` included."""
+
+
+def land(mainline: Mainline, change: Change) -> Landing:
+    if change.sha is None:
+        raise Rejection(4, f"the tracker doesn't say which commit landed {name_of(change)}")
+    sha = change.sha if mainline.arrival(change.sha) else mainline.repo.resolve(change.sha)
+    if sha is None:
+        raise Rejection(4, f"the clone lacks {change.sha[:10]}, the commit of {name_of(change)}")
+    if not mainline.arrival(sha) and not mainline.is_released(sha):
+        raise Rejection(3, f"{name_of(change)} reached neither the default branch nor a stable one")
+    if change.pull is None:
+        sha = _with_its_merge(mainline, sha)
+    recent = mainline.repo.log("--first-parent", f"-{len(change.commits) or 1}", sha, "--")
+    own = _own_commits(recent, change)
+    if not own[-1].parents:
+        raise Rejection(4, f"the clone has no commit before {own[-1].sha[:10]}")
+    pre_fix = own[-1].parents[0]
+    merges = any(len(commit.parents) > 1 for commit in own)
+    commits = _between(mainline.repo, pre_fix, sha) if merges else [commit.sha for commit in own]
+    return Landing(change, pre_fix, sha, commits)
+
+
+def name_of(change: Change) -> str:
+    return f"pull request #{change.pull}" if change.pull else f"commit {(change.sha or '')[:10]}"
+
+
+def syncs_branches(title: str) -> bool:
+    """Whether a merge of this title carries one long-lived branch into another."""
+    merge = _MERGED_BRANCH.match(title)
+    return bool(merge and LONG_LIVED.fullmatch(merge["branch"]))
+
+
+def changes_source(repo: Repo, before: str, after: str) -> bool:
+    paths = repo.text("diff-tree", "-r", "-z", "--name-only", before, after, "--").split("\0")[:-1]
+    return any(role(path) == "source" for path in paths)
+
+
+def _own_commits(recent: list[Commit], change: Change) -> list[Commit]:
+    """A merge or a squash adds one first-parent commit. A rebase or a fast-forward adds the pull
+    request's own, which keep their author dates and subjects though not always their SHAs."""
+    shas = {commit.sha for commit in change.commits}
+    marks = [(commit.authored_at, _subject(commit.message)) for commit in change.commits]
+
+    def is_own(commit: Commit) -> bool:
+        mark = (commit.authored_at, _subject(commit.message))
+        if mark in marks:
+            marks.remove(mark)
+            return True
+        return commit.sha in shas
+
+    return list(takewhile(is_own, recent)) or recent[:1]
+
+
+def _with_its_merge(mainline: Mainline, sha: str) -> str:
+    """The merge that brought a bare commit to the default branch, unless it brought other work too."""
+    merge = mainline.arrival(sha)
+    if merge is None or merge == sha:
+        return sha
+    repo = mainline.repo
+    title = _subject(repo.commit(merge).message)
+    if title.startswith("Merge pull request") and not syncs_branches(title):
+        return merge
+    brought = _between(repo, mainline.parents[merge][0], merge)
+    others = (other for other in brought if other != sha and len(mainline.parents[other]) == 1)
+    if any(changes_source(repo, mainline.parents[other][0], other) for other in others):
+        return sha
+    return merge if changes_source(repo, mainline.parents[merge][0], merge) else sha
+
+
+def _between(repo: Repo, before: str, after: str) -> list[str]:
+    return repo.text("rev-list", after, f"^{before}", "--").split()
+
+
+def _subject(message: str) -> str:
+    """Without the pull request's number, which some tools add as they land a commit."""
+    return re.sub(r" \((?:#|GH-)\d+\)$", "", message.strip().partition("\n")[0].strip())

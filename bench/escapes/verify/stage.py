@@ -1,0 +1,85 @@
+"""Verify: a product's mined issues become candidates, and those that pass the six rules become entries."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from escapes.errors import InputError
+from escapes.git.repo import Repo
+from escapes.records.config import Product
+from escapes.records.entry import PinnedProduct, Verification
+from escapes.records.tracker import Issue
+from escapes.verify.cache import remembered
+from escapes.verify.corrections import corrected, load_corrections
+from escapes.verify.entries import accepted_candidate, by_fix, entry_of, rejected_candidate
+from escapes.verify.evidence import THREADS
+from escapes.verify.mainline import Mainline, snapshot_commit
+from escapes.verify.mined import load_tracker
+from escapes.verify.rules import Accepted, Rejected, Rules
+from escapes.verify.templates import Templates, read_templates
+from escapes.workspace.development import development_products
+from escapes.workspace.files import write_record
+from escapes.workspace.layout import Workspace, folder_name
+from escapes.workspace.locks import locked
+
+
+def verify_product(workspace: Workspace, product: Product, *, execute: bool) -> Verification:
+    destination = workspace.verification(product.repo)
+    with locked(destination):
+        verification = _verify(workspace, product, execute)
+        write_record(destination, verification)
+    return verification
+
+
+def _verify(workspace: Workspace, product: Product, execute: bool) -> Verification:
+    config = workspace.config
+    issues = load_tracker(workspace, product.repo).issues
+    rules = _rules_for(workspace, product, issues)
+    with ThreadPoolExecutor(THREADS) as pool:
+        verdicts = list(pool.map(rules.judge, issues))
+
+    candidates = [rejected_candidate(product, it) for it in verdicts if isinstance(it, Rejected)]
+    entries = []
+    for group in by_fix([it for it in verdicts if isinstance(it, Accepted)]):
+        evidence = group[0].evidence
+        if execute:
+            repo = rules.mainline.repo
+            evidence = evidence.executed(
+                repo, rules.snapshot_sha, workspace.cache, product.setup, product.test
+            )
+        corrections = [one for it in reversed(group) for one in rules.corrections.get(it.issue.number, [])]
+        entry = corrected(entry_of(product, group, evidence), corrections, config.snapshot)
+        entries.append(entry)
+        candidates += [accepted_candidate(it, entry) for it in group]
+
+    return Verification(
+        product=PinnedProduct(
+            repo=product.repo,
+            direction=product.direction,
+            reporters=product.reporters,
+            snapshot_sha=rules.snapshot_sha,
+        ),
+        snapshot=config.snapshot,
+        until=config.until,
+        candidates=sorted(candidates, key=lambda candidate: candidate.issue),
+        entries=entries,
+    )
+
+
+def _rules_for(workspace: Workspace, product: Product, issues: list[Issue]) -> Rules:
+    repo = Repo(workspace.clone(product.repo))
+    if not repo.path.exists():
+        raise InputError(f"{product.repo} has not been cloned: run `escapes mine`")
+    snapshot_sha = snapshot_commit(repo, workspace.config.snapshot, product.repo)
+    mainline = Mainline(repo)
+    cache = workspace.cache / "verify" / folder_name(product.repo)
+    return Rules(
+        product=product,
+        mainline=mainline,
+        snapshot_sha=snapshot_sha,
+        templates=remembered(
+            cache, [mainline.head, *mainline.roots], Templates, lambda: read_templates(repo)
+        ),
+        corrections=load_corrections(workspace, product.repo),
+        window=frozenset(issue.url.lower() for issue in issues),
+        development_list=development_products(workspace).get(product.repo),
+        cache=cache,
+    )
