@@ -85,3 +85,10 @@ def test_an_empty_set_says_why_and_what_to_change(tmp_path, numbers, rejected_by
     save_verification(workspace, "acme/tool", entries("acme/tool", numbers), rejected_by)
     with pytest.raises(InputError, match=message):
         assemble(workspace)
+
+
+def test_a_product_that_has_since_joined_a_development_list_is_refused(tmp_path):
+    workspace = verified_workspace(tmp_path, [make_entry()], development_lists=["dev.txt"])
+    (tmp_path / "dev.txt").write_text("Acme/Tool\n")
+    with pytest.raises(InputError, match=r"acme/tool was put on dev\.txt after it was verified"):
+        assemble(workspace)

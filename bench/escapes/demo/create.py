@@ -1,11 +1,7 @@
 """Lays out the demo's workspace. From there on, it goes through the same code as real use."""
 
-import shlex
 from importlib.resources import files
 from pathlib import Path
-from string import Template
-
-import tomli_w
 
 from escapes.demo.dump import write_dump
 from escapes.demo.history import write_history
@@ -58,9 +54,7 @@ def _lay_out(folder: Path) -> None:
         lock.unlink()
     for name in STORIES:
         write_product(bundled_story(name), folder)
-    bundle, finder = files("escapes.demo"), folder / "finder" / "finder.py"
-    write_bytes(finder, (bundle / "finder.py").read_bytes())
+    bundle = files("escapes.demo")
+    write_bytes(folder / "finder" / "finder.py", (bundle / "finder.py").read_bytes())
     write_bytes(folder / "development.txt", b"fixtures/greet\n")
-    command = tomli_w.dumps({"command": f"python3 {shlex.quote(str(finder))}"}).strip()
-    config = Template((bundle / "config.template").read_text(encoding="utf-8")).substitute(command=command)
-    write_bytes(folder / CONFIG_FILE, config.encode())
+    write_bytes(folder / CONFIG_FILE, (bundle / CONFIG_FILE).read_bytes())

@@ -6,6 +6,7 @@ from escapes.records.entry import Candidate, Verification
 from escapes.records.sealed_set import BugSet, SetSummary
 from escapes.sets.caps import Caps
 from escapes.sets.funnel import funnel, why_empty
+from escapes.workspace.development import development_products
 from escapes.workspace.files import read_record, write_record
 from escapes.workspace.layout import CONFIG_FILE, Workspace
 from escapes.workspace.locks import locked
@@ -33,7 +34,8 @@ def assemble(
 def gather(workspace: Workspace, caps: Caps) -> BugSet:
     config = workspace.config
     products = sorted(workspace.products(), key=lambda product: product.repo)
-    verifications = [_verification(workspace, product) for product in products]
+    listed = development_products(workspace)
+    verifications = [_verification(workspace, product, listed.get(product.repo)) for product in products]
     entries = [entry for each in verifications for entry in caps.keep(each.entries)]
     if not entries:
         raise InputError(f"Set {config.name} would be empty: {why_empty(verifications, caps)}")
@@ -52,7 +54,7 @@ def gather(workspace: Workspace, caps: Caps) -> BugSet:
     return BugSet(summary=summary, entries=entries, candidates=candidates)
 
 
-def _verification(workspace: Workspace, product: Product) -> Verification:
+def _verification(workspace: Workspace, product: Product, development_list: str | None) -> Verification:
     path = workspace.verification(product.repo)
     remedy = f"run `escapes build`, or take the product out of {CONFIG_FILE}"
     if not path.exists():
@@ -69,6 +71,8 @@ def _verification(workspace: Workspace, product: Product) -> Verification:
                 f"{product.repo} was verified when `{key}` was {then or 'not set'}, "
                 f"and now it is {now or 'not set'}: {remedy}"
             )
+    if development_list and verification.entries:
+        raise InputError(f"{product.repo} was put on {development_list} after it was verified: {remedy}")
     return verification
 
 
