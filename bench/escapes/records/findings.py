@@ -24,6 +24,8 @@ class Finding(Record):
     reproduction: Reproduction | None = None
     files: list[str] = []
     location: Location | None = None
+    rule: str | None = None
+    """The analyser's rule, for a hit that came as SARIF."""
 
 
 class FindingsFile(Record):

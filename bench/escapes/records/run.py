@@ -7,6 +7,8 @@ from escapes.records.base import Instant, Record, Stored
 Mode = Literal["snapshot", "pre-fix", "fixed", "aimed", "case"]
 # Only `fault`, which is ours or the provider's, leaves a label incomplete. The rest are the arm's result.
 RunStatus = Literal["finished", "capped", "timed-out", "crashed", "bad-answer", "fault"]
+# By hash (`prompt`, `arm`, `model`, `caps`), its named parts: a short value, or a digest of a long one.
+Identity = dict[str, dict[str, str]]
 
 
 class RunKey(Record):
@@ -39,3 +41,9 @@ class Run(RunKey, Stored):
     """The SHA-256 of the stored findings."""
     hashes: dict[str, str] = {}
     """Of what really ran: `prompt`, `arm`, `model` and `caps`."""
+    identity: Identity = {}
+    """What each hash is of, so that a change can be named."""
+    environment: Literal["prepared", "bare"] | None = None
+    """Whether the arm had the product's dependencies. Null for an import."""
+    problems: list[str] = []
+    """What was left out of the arm's answer, or could not be understood."""

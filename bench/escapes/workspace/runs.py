@@ -1,6 +1,6 @@
 """Stored runs. A run exists once its `run.json` does, which is written last."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from escapes.records.base import digest
@@ -17,6 +17,11 @@ def findings_file(workspace: Workspace, run: Run) -> Path:
     return workspace.run(run) / f"findings-{run.findings_hash[:16]}.jsonl"
 
 
+def transcript_file(workspace: Workspace, key: RunKey) -> Path:
+    """What the arm printed. An import has none."""
+    return workspace.run(key) / "transcript.txt"
+
+
 def save_run(workspace: Workspace, run: Run, findings: Iterable[Finding]) -> Run:
     """Ranks and stores the findings, and fills in the run's `hits` and `findings_hash`."""
     ranked = [RankedFinding(**dict(finding) | {"rank": rank}) for rank, finding in enumerate(findings, 1)]
@@ -24,6 +29,8 @@ def save_run(workspace: Workspace, run: Run, findings: Iterable[Finding]) -> Run
     run = run.model_copy(update={"hits": len(ranked), "findings_hash": digest(content)})
     write_bytes(findings_file(workspace, run), content)
     write_record(workspace.run(run) / RUN_FILE, run)
+    for replaced in set(workspace.run(run).glob("findings-*.jsonl")) - {findings_file(workspace, run)}:
+        replaced.unlink(missing_ok=True)
     return run
 
 
@@ -34,6 +41,10 @@ def load_run(workspace: Workspace, key: RunKey) -> Run | None:
 
 def load_runs(workspace: Workspace, label: str) -> list[Run]:
     return [read_record(path, Run) for path in sorted((workspace.runs / label).glob(f"*/*/*/*/*/{RUN_FILE}"))]
+
+
+def runs_of_arm(workspace: Workspace, label: str, arm: str) -> Iterator[Run]:
+    return (read_record(path, Run) for path in (workspace.runs / label / arm).glob(f"*/*/*/*/{RUN_FILE}"))
 
 
 def load_findings(workspace: Workspace, run: Run) -> list[RankedFinding]:

@@ -1,0 +1,76 @@
+"""An arm that is a shell command of the user's."""
+
+from dataclasses import dataclass, replace
+
+from escapes.arms.arm import Answer, Scan
+from escapes.arms.findings_file import FindingsFile
+from escapes.arms.mounts import code_digest
+from escapes.arms.prompt import Prompt
+from escapes.arms.reading.answer_text import Unreadable
+from escapes.arms.reading.reader import Reading
+from escapes.arms.workbench import workbench
+from escapes.records.base import digest
+from escapes.records.run import Identity, RunStatus
+from escapes.sandbox.files import scratch_folder
+from escapes.sandbox.sandbox import Limits, Mount, Outcome, Sandbox
+
+# What a shell exits with when it can't find a program, or can't execute it.
+_NOT_STARTED = (126, 127)
+
+
+@dataclass(frozen=True)
+class CommandArm:
+    command: str
+    mounts: list[Mount]
+    prompt: Prompt
+    limits: Limits
+    unlimited: bool
+    takes_cap = True
+
+    def identity(self) -> Identity:
+        return {
+            "prompt": {"prompt": digest(self.prompt.template)},
+            "arm": {"command": digest(self.command), "mounted code": code_digest(self.mounts)},
+            "caps": {"time limit": f"{self.limits.seconds:g} s", "memory": f"{self.limits.memory_mb} MB"},
+        }
+
+    def scan(self, scan: Scan) -> Answer:
+        with workbench(scan) as bench, scratch_folder(scan.scratch) as folder:
+            answer = FindingsFile(folder)
+            with answer.watched():
+                outcome = self._equip(bench.sandbox, answer).run(self.command, self.prompt.render(scan))
+            try:
+                reading = answer.read(scan.files, unlimited=self.unlimited, cut_off=outcome.exit_code != 0)
+            except Unreadable as error:
+                reading = Reading(problems=[f"$ESCAPES_FINDINGS can't be read: {error}"])
+                status, detail = _ending(outcome, None)
+            else:
+                status, detail = _ending(outcome, reading)
+        detail = " ".join(filter(None, [detail, bench.why_bare]))
+        return Answer(status, reading, detail, outcome.output, bench.environment)
+
+    def _equip(self, sandbox: Sandbox, answer: FindingsFile) -> Sandbox:
+        places = {f"ESCAPES_MOUNT_{number}": mount.target for number, mount in enumerate(self.mounts, 1)}
+        return replace(
+            sandbox,
+            mounts=(*sandbox.mounts, *self.mounts, answer.mount),
+            env={**sandbox.env, **places, "ESCAPES_FINDINGS": answer.path_inside},
+            limits=self.limits,
+        )
+
+
+def _ending(outcome: Outcome, reading: Reading | None) -> tuple[RunStatus, str]:
+    last_words = outcome.stderr.strip().rpartition("\n")[2][-300:]
+    if outcome.exit_code is None:
+        return "timed-out", "It reached its time limit."
+    if outcome.exceeded:
+        return "crashed", f"It went over its limit on {outcome.exceeded}."
+    if outcome.exit_code in _NOT_STARTED and reading is None:
+        return (
+            "fault",
+            f"Its command could not start ({last_words}): list the program's folder under `mounts`.",
+        )
+    # Analysers exit with 1 to say that they have hits.
+    if outcome.exit_code == 0 or (outcome.exit_code == 1 and reading and reading.is_sarif):
+        return ("finished", "") if reading else ("bad-answer", "It left no findings in $ESCAPES_FINDINGS.")
+    return "crashed", f"It exited with {outcome.exit_code}" + (f": {last_words}" if last_words else ".")

@@ -1,0 +1,1 @@
+"""The one reader of findings, for every arm and for imports."""

@@ -1,0 +1,1 @@
+"""The static arm: real analysers, with rules about correctness."""
