@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager
 from contextvars import copy_context
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from escapes.errors import EscapesError
 from escapes.workspace.files import replacing
@@ -71,7 +72,7 @@ def _embedded(database: Path, blank: Path) -> Iterator[None]:
     if migrated:
         shutil.copyfile(blank, database)
     listener = socket.create_server(("127.0.0.1", 0))
-    overrides = {
+    overrides: dict[Any, object] = {
         settings.PREFECT_API_URL: f"http://127.0.0.1:{listener.getsockname()[1]}/api",
         settings.PREFECT_API_DATABASE_MIGRATE_ON_START: not migrated,
         settings.PREFECT_LOGGING_TO_API_ENABLED: False,

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
-from prefect.futures import as_completed
+from prefect.futures import PrefectFuture, as_completed
 from prefect.task_runners import ThreadPoolTaskRunner
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
@@ -29,7 +29,7 @@ def for_each(
         _progress() as progress,
     ):
         bar = progress.add_task(verb, total=len(jobs))
-        names = {
+        names: dict[PrefectFuture[T], str] = {
             runner.submit(
                 task.with_options(task_run_name=f"{verb} {name}"), {"workspace": workspace, **arguments}
             ): name

@@ -77,6 +77,8 @@ class Config(Settings):
     """The most that one command may spend."""
     development_lists: list[str] = []
     """Files that name the products that some arm was tuned on, one a line."""
+    reproduction_seconds: float = Field(default=180, gt=0)
+    """The time limit for one run of a finding's reproduction."""
     workers: int | None = Field(default=None, ge=1)
     """How many tasks run at once; by default, one for each core."""
     fixtures: bool = False
