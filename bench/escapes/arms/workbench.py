@@ -1,7 +1,7 @@
 """The sandbox in which an arm that runs code does its work."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,11 +21,12 @@ class Workbench:
 @contextmanager
 def workbench(scan: Scan) -> Iterator[Workbench]:
     """With the dependencies of the scanned commit if they can be installed, and else with the code alone."""
-    why_bare = ""
-    try:
-        opened = prepare(scan.repo, scan.key.commit, scan.cache, setup=scan.product.setup).sandbox()
-    except EnvironmentFailed as error:
-        opened = one_commit_sandbox(scan.repo, scan.key.commit, scan.scratch)
-        why_bare = f"It ran without the product's dependencies. {error}"
-    with opened as sandbox:
-        yield Workbench(sandbox, "bare" if why_bare else "prepared", why_bare)
+    with ExitStack() as stack:
+        try:
+            environment = prepare(scan.repo, scan.key.commit, scan.cache, setup=scan.product.setup)
+            sandbox = stack.enter_context(environment.sandbox())
+        except EnvironmentFailed as error:
+            sandbox = stack.enter_context(one_commit_sandbox(scan.repo, scan.key.commit, scan.scratch))
+            yield Workbench(sandbox, "bare", f"It ran without the product's dependencies. {error}")
+        else:
+            yield Workbench(sandbox, "prepared" if environment.layers or environment.setup else "bare")

@@ -1,0 +1,74 @@
+import pytest
+
+from escapes.arms.plan import RunRequest, plan_runs, products_to_run
+from escapes.errors import InputError
+from escapes.records.sealed_set import BugSet
+from escapes.workspace import seal
+from escapes.workspace.files import write_bytes, write_record
+from support.workspaces import SNAPSHOT, make_entry, make_workspace
+
+PINNED = "c" * 40
+ENTRIES = [make_entry(number=1), make_entry(number=2, live=False)]
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return make_workspace(tmp_path, products=[{"repo": "acme/tool"}, {"repo": "acme/dropped"}])
+
+
+def freeze(workspace):
+    product = {"repo": "acme/tool", "direction": "B", "reporters": "users", "snapshot_sha": PINNED}
+    summary = {"name": "test", "snapshot": SNAPSHOT, "until": None, "fixtures": True, "products": [product]}
+    summary |= {"min_per_product": 1, "max_per_product": 2, "funnel": []}
+    files, folder = (
+        seal.canonical_files(BugSet(summary=summary, entries=ENTRIES, candidates=[])),
+        workspace.frozen_set,
+    )
+    for name, content in (files | {seal.DATABASE: b""}).items():
+        write_bytes(folder / name, content)
+    write_record(folder / seal.MANIFEST, seal.manifest_of(files))
+    write_bytes(folder / seal.DATABASE_CHECKSUM, seal.database_checksum(folder))
+
+
+def request(**options):
+    return RunRequest(**{"arm": "static", "label": "first"} | options)
+
+
+def names(workspace, **options):
+    return [product.repo for product in products_to_run(workspace, request(**options))]
+
+
+def test_the_products_are_the_sets_or_else_all_that_are_configured(workspace):
+    assert names(workspace) == ["acme/tool", "acme/dropped"]
+    assert names(workspace, products=["https://github.com/Acme/Tool", "acme/tool"]) == ["acme/tool"]
+    freeze(workspace)
+    assert names(workspace) == ["acme/tool"]
+    with pytest.raises(InputError, match="not in the set"):
+        names(workspace, products=["acme/dropped"])
+
+
+@pytest.mark.parametrize(
+    ("mode", "commits"),
+    [
+        ("snapshot", [PINNED]),
+        ("pre-fix", [entry.pre_fix_sha for entry in ENTRIES]),
+        ("fixed", [entry.fix_sha for entry in ENTRIES]),
+    ],
+)
+def test_each_commit_of_the_mode_is_scanned_once_a_repeat(workspace, mode, commits):
+    freeze(workspace)
+    keys = plan_runs(workspace, request(mode=mode, repeats=2), workspace.product("acme/tool"))
+    assert [(key.repeat, key.commit) for key in keys] == [(n, commit) for n in (1, 2) for commit in commits]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"arm": "statc"}, "choose from static"),
+        ({"mode": "fixed"}, "escapes build"),
+        ({"products": ["a/b"]}, "a/b"),
+    ],
+)
+def test_a_request_that_cannot_be_carried_out_is_refused(workspace, options, cause):
+    with pytest.raises(InputError, match=cause):
+        names(workspace, **options)
