@@ -16,7 +16,7 @@ from escapes.workspace.locks import locked
 from escapes.workspace.runs import RUN_FILE, findings_file
 from escapes.workspace.seal import SUMMARY
 
-_SCRIPTS = ("sets", "runs")
+_SCRIPTS = ("sets", "runs", "outcomes", "intervals", "differences", "scores", "views")
 
 
 def refresh(workspace: Workspace, *, force: bool = False) -> None:

@@ -56,7 +56,7 @@ class Draft:
 
 @contextmanager
 def drafting(destination: Path) -> Iterator[Draft]:
-    """The caller has sole use of `destination`, so scratch files that are there already are a killed build's."""
+    """The caller has sole use of `destination`, so any scratch files already there are a killed build's."""
     scratch = destination.absolute().with_name(f".{destination.name}.building")
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)

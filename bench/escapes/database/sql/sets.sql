@@ -51,9 +51,12 @@ FROM read_json(getvariable('candidates'), columns = {
 }, hive_partitioning = false);
 
 CREATE VIEW sets AS FROM stored.sets;
-CREATE VIEW products AS FROM stored.products;
-CREATE VIEW funnel AS FROM stored.funnel;
+CREATE VIEW funnel AS FROM stored.funnel ORDER BY set_name, position;
 CREATE VIEW entries AS SELECT * EXCLUDE (sites) FROM stored.entries;
+
+CREATE VIEW products AS
+SELECT p.*, count(e.id) AS entries, count(*) FILTER (e.live) AS live
+FROM stored.products p LEFT JOIN stored.entries e USING (set_name, product) GROUP BY ALL ORDER BY ALL;
 
 CREATE VIEW candidates AS
 SELECT c.*, e.id IS NOT NULL AS in_set

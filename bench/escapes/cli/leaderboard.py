@@ -1,0 +1,154 @@
+"""A label's scores, in the terminal. Whatever qualifies a number is printed with it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+
+from escapes.cli.terminal import console, plain, table
+from escapes.records.results import Block, JudgeAgreement, Scores
+
+_TITLES = {
+    "snapshot": "Leaderboard",
+    "pre-fix": "Scanned just before each fix (not the leaderboard)",
+    "fixed": "Scanned just after each fix, where silence is right",
+    "aimed": "Shown the change that brought each bug in (not the leaderboard)",
+}
+_GAPS_SHOWN = 5
+
+
+def show_scores(scores: Scores) -> None:
+    _say(f"Label {scores.label} on set {scores.set.name} ({scores.set.hash[:12]})")
+    if scores.set.fixtures:
+        _say("These are fixtures: made-up products, whose scores say nothing about real ones.")
+    for mode, group in groupby(scores.blocks, key=lambda block: block.mode):
+        blocks = list(group)
+        title = _TITLES[mode] + (" [fixtures]" if scores.set.fixtures else "")
+        console.print()
+        if mode == "fixed":
+            columns = ["arm", "source", "cases", "clean", "clean share", "95% interval", "flagged", "cost"]
+            console.print(table(columns, map(_negative_row, blocks), title=title, text_columns=2))
+        else:
+            columns = ["#", "arm", "source", "caught", "recall", "95% interval", "cost", "per catch"]
+            console.print(table(columns, map(_recall_row, blocks), title=title, text_columns=3))
+        columns = ["arm", "hits", "duplicate", "confirmed", "false alarm", "unjudged", "located (chance)"]
+        console.print(table(columns, map(_findings_row, blocks)))
+        for block in blocks:
+            for note in _notes(block):
+                _say(f"{block.arm}: {note}")
+        if len({block.cap_usd for block in blocks} - {None}) > 1:
+            _say("These arms did not all have the same cap.")
+    if not scores.complete:
+        _say(f"\nLabel {scores.label} is incomplete. What is undecided is neither a catch nor a miss.")
+        for line in _gaps(scores.blocks):
+            _say(line)
+
+
+def _say(line: str) -> None:
+    console.print(plain(line))
+
+
+def _recall_row(block: Block) -> list[str]:
+    place = f"{block.rank}{'=' if block.tied_with else ''}" if block.rank else "-"
+    recall = _percent(block.recall) if block.complete else "incomplete"
+    per_catch = "-" if block.usd_per_catch is None else _dollars(block.usd_per_catch)
+    caught = f"{_count(block.caught)}/{block.bugs}"
+    interval = _interval(block.low, block.high)
+    return [place, block.arm, block.source, caught, recall, interval, _dollars(block.cost_usd), per_catch]
+
+
+def _negative_row(block: Block) -> list[object]:
+    row: list[object] = [block.arm, block.source]
+    if not (cases := block.negative_cases):
+        return [*row, 0]
+    share = _percent(cases.clean_share) if block.complete else "incomplete"
+    row += [cases.cases, _count(cases.clean), share, _interval(cases.low, cases.high)]
+    return [*row, _count(cases.flagged), _dollars(block.cost_usd)]
+
+
+def _findings_row(block: Block) -> list[str]:
+    counts = [block.hits, block.duplicates, block.confirmed, block.false_alarms, block.unjudged]
+    return [block.arm, *map(_count, counts), f"{_count(block.located)} ({block.located_by_chance:.1f})"]
+
+
+def _notes(block: Block) -> Iterator[str]:
+    if block.tied_with:
+        yield f"tied with {', '.join(block.tied_with)}: these bugs can't tell them apart."
+    if block.undecided:
+        yield (
+            f"{_count(block.undecided)} of {block.bugs} bugs are undecided, so recall is at least "
+            f"{_percent(block.at_least)} and at most {_percent(block.at_most)}."
+        )
+    if block.source == "imported":
+        yield "imported, and uncapped."
+    if block.unlimited:
+        yield f"all {_count(block.hits)} of its hits count, not only the first ten of a product."
+    if block.model or block.cap_usd:
+        cap = block.cap_usd and f"capped at {_dollars(block.cap_usd)} a scan"
+        yield ", ".join(filter(None, [block.model, cap or None])) + "."
+    if len(block.repeats) > 1:
+        caught = (
+            ""
+            if block.mode == "fixed"
+            else f", which caught {', '.join(str(r.caught) for r in block.repeats)}"
+        )
+        yield f"counts and costs are means of {len(block.repeats)} repeats{caught}."
+    if block.crashed_runs or block.stopped_runs:
+        yield (
+            f"of {block.runs} runs, {block.crashed_runs} crashed or gave no usable answer and "
+            f"{block.stopped_runs} reached a limit. Their bugs still count."
+        )
+    parts = {(each.dimension, each.value): each for each in block.breakdowns}
+    if block.training_cutoff and (before := parts.get(("cutoff", "before"))):
+        after = parts.get(("cutoff", "after"))
+        rest = (
+            f"Recall on the other {after.bugs}: {_percent(after.recall)}."
+            if after
+            else "That is all of them."
+        )
+        yield f"{before.bugs} bugs were reported before its training cutoff, {block.training_cutoff:%F}. {rest}"
+    rungs = [part for part in block.breakdowns if part.dimension == "rung" and part.caught]
+    if any(part.value != "executed" for part in rungs):
+        yield f"catches by rung: {', '.join(f'{_count(part.caught)} {part.value}' for part in rungs)}."
+    if block.judge_agreement:
+        yield _judge(block.judge_agreement, block.runs)
+
+
+def _judge(judge: JudgeAgreement, runs: int) -> str:
+    return (
+        f"the judge saw {judge.judged_runs} of {runs} runs. It agreed with execution on "
+        f"{judge.executed_agreed} of {judge.executed_pairs} pairs and with rulings on {judge.ruled_agreed} of "
+        f"{judge.ruled_pairs}; its votes differed on {judge.split_pairs} of {judge.pairs}."
+    )
+
+
+def _gaps(blocks: list[Block]) -> Iterator[str]:
+    by_remedy = defaultdict(list)
+    for block in blocks:
+        for gap in block.gaps:
+            commit = "" if block.mode == "snapshot" else f" at {gap.commit[:12]}"
+            by_remedy[gap.remedy].append(
+                f"{block.arm} on {gap.product}{commit}, repeat {gap.repeat}: {gap.why}"
+            )
+    for remedy, lines in list(by_remedy.items())[:_GAPS_SHOWN]:
+        yield from (f"  {line}" for line in lines[:_GAPS_SHOWN])
+        yield f"  To complete {'it' if len(lines) == 1 else f'these {len(lines)}'}, {remedy}."
+    if max(len(by_remedy), *map(len, by_remedy.values())) > _GAPS_SHOWN:
+        yield '  There are more: `escapes query "FROM gaps"` lists them all.'
+
+
+def _count(mean: float) -> str:
+    return f"{mean:,.2f}".rstrip("0").rstrip(".")
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def _interval(low: float | None, high: float | None) -> str:
+    return "-" if low is None or high is None else f"{100 * low:.1f}-{high:.1%}"
+
+
+def _dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"

@@ -1,0 +1,26 @@
+"""Keeping `results.json`, where scoring one label leaves the others as they are."""
+
+from pathlib import Path
+
+from escapes.errors import InputError
+from escapes.records.results import Results, Scores
+from escapes.workspace.files import read_record, write_record
+
+
+def merge_results(path: Path, scores: Scores) -> None:
+    """The caller holds the lock on `path`."""
+    try:
+        earlier = read_record(path, Results) if path.exists() else Results()
+    except InputError as error:
+        raise InputError(f"{error}. Delete it, and score each label again.") from None
+    sets = {each.name: each for each in [*earlier.sets, scores.set]}
+    replaced = {block.key for block in scores.blocks}
+    # A set that was deleted and frozen anew takes the scores against its namesake with it.
+    kept = [
+        block
+        for block in earlier.blocks
+        if block.key not in replaced and block.set_hash == sets[block.set_name].hash
+    ]
+    # The sort is stable, so the arms of one table stay in the order of their ranks.
+    blocks = sorted(scores.blocks + kept, key=lambda block: (block.set_name, block.label, block.mode))
+    write_record(path, Results(sets=[sets[name] for name in sorted(sets)], blocks=blocks))
