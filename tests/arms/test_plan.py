@@ -2,10 +2,9 @@ import pytest
 
 from escapes.arms.plan import RunRequest, plan_runs, products_to_run
 from escapes.errors import InputError
-from escapes.records.sealed_set import BugSet
-from escapes.workspace import seal
-from escapes.workspace.files import write_bytes, write_record
-from support.workspaces import SNAPSHOT, make_entry, make_workspace
+from escapes.sets.freeze import freeze
+from support.sets import assembled_workspace
+from support.workspaces import make_entry
 
 PINNED = "c" * 40
 ENTRIES = [make_entry(number=1), make_entry(number=2, live=False)]
@@ -13,21 +12,8 @@ ENTRIES = [make_entry(number=1), make_entry(number=2, live=False)]
 
 @pytest.fixture
 def workspace(tmp_path):
-    return make_workspace(tmp_path, products=[{"repo": "acme/tool"}, {"repo": "acme/dropped"}])
-
-
-def freeze(workspace):
-    product = {"repo": "acme/tool", "direction": "B", "reporters": "users", "snapshot_sha": PINNED}
-    summary = {"name": "test", "snapshot": SNAPSHOT, "until": None, "fixtures": True, "products": [product]}
-    summary |= {"min_per_product": 1, "max_per_product": 2, "funnel": []}
-    files, folder = (
-        seal.canonical_files(BugSet(summary=summary, entries=ENTRIES, candidates=[])),
-        workspace.frozen_set,
-    )
-    for name, content in (files | {seal.DATABASE: b""}).items():
-        write_bytes(folder / name, content)
-    write_record(folder / seal.MANIFEST, seal.manifest_of(files))
-    write_bytes(folder / seal.DATABASE_CHECKSUM, seal.database_checksum(folder))
+    entries = [*ENTRIES, make_entry("acme/dropped", live=False)]
+    return assembled_workspace(tmp_path, entries)
 
 
 def request(**options):

@@ -23,7 +23,9 @@ def workbench(scan: Scan) -> Iterator[Workbench]:
     """With the dependencies of the scanned commit if they can be installed, and else with the code alone."""
     with ExitStack() as stack:
         try:
-            environment = prepare(scan.repo, scan.key.commit, scan.cache, setup=scan.product.setup)
+            environment = prepare(
+                scan.repo, scan.key.commit, scan.cache / "environments", setup=scan.product.setup
+            )
             sandbox = stack.enter_context(environment.sandbox())
         except EnvironmentFailed as error:
             sandbox = stack.enter_context(one_commit_sandbox(scan.repo, scan.key.commit, scan.scratch))

@@ -25,14 +25,14 @@ def find_document(text: str, problems: list[str]) -> list[Any] | dict[str, Any]:
     values, damage = _json_values(text)
     documents = [document for document in map(_document, values) if document is not None]
     # An answer comes after its drafts and examples.
-    last = next((document for document in reversed(documents) if document), [])
+    last: list[Any] | dict[str, Any] = next((document for document in reversed(documents) if document), [])
     loose = [value for value in values if _is_finding(value)]
+    if loose and damage:
+        problems.append(f"{damage}; only what is whole was read")
     if isinstance(last, dict) or (documents and len(last) >= len(loose) and (last or not damage)):
         return last
     if not loose:
         raise Unreadable(f"{damage or 'it holds no findings'}: {_SHAPE}")
-    if damage:
-        problems.append(f"{damage}; the findings that are whole were read")
     return loose
 
 
