@@ -5,6 +5,8 @@ from typing import Literal
 from escapes.records.base import Instant, Record, Stored
 
 HowLinked = Literal["closing-reference", "closing-commit", "pr-body", "commit-message", "stable-branch"]
+"""`closing-reference`: GitHub links the pull request though its text names no issue, as when linked by hand.
+`stable-branch` comes beside another way, and says that the change went to a branch other than the default."""
 
 
 class PullCommit(Record):
@@ -19,7 +21,8 @@ class Change(Record):
     how_linked: list[HowLinked]
     url: str
     sha: str | None
-    """The commit that landed it: a pull request's merge, squash or last rebased commit."""
+    """The commit that landed it: a pull request's merge, squash or last rebased commit.
+    For a bare commit, that commit, even if a later merge brought it in."""
     merged_at: Instant
     title: str = ""
     body: str = ""
@@ -27,6 +30,7 @@ class Change(Record):
     base_branch: str | None = None
     head_sha: str | None = None
     commits: list[PullCommit] = []
+    """Oldest first. Empty if the source doesn't give them."""
     labels: list[str] = []
 
 
@@ -51,11 +55,13 @@ class Issue(Record):
     issue_type: str | None = None
     state_reason: str | None = None
     duplicate_of: str | None = None
+    """The original's URL."""
     reactions: int = 0
     comments: int = 0
     incomplete: bool = False
     """The source withheld part of it."""
     changes: list[Change] = []
+    """Oldest first."""
 
 
 class Tracker(Stored):
@@ -65,3 +71,5 @@ class Tracker(Stored):
     since: Instant
     until: Instant | None
     issues: list[Issue]
+    withheld: int = 0
+    """Issues and pull requests that GitHub listed but would not show to this token."""

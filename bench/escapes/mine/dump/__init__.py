@@ -1,0 +1,1 @@
+"""The offline source: a saved copy of a tracker."""

@@ -1,0 +1,1 @@
+"""The online source: GitHub's GraphQL API."""
