@@ -1,0 +1,74 @@
+"""Requests to mine Cython since 2026-01-01, counted on the stand-in, and the links that they find."""
+
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import settings
+
+from escapes.mine.cloning import clone_product
+from escapes.mine.stage import mine_product
+
+sys.path.append(str(Path(__file__).parents[2] / "tests"))
+from support.github_server import TOKEN, StandIn
+from support.workspaces import make_workspace
+
+PRODUCT = "cython/cython"
+
+
+def timed(label, workspace):
+    start = sum(os.times()[:4])
+    tracker = mine_product(workspace, workspace.config.products[0])
+    print(f"{label}: {len(tracker.issues)} closed issues, {sum(os.times()[:4]) - start:.2f} s CPU")
+    return tracker
+
+
+def count_requests(label, github, workspace):
+    github.queries.clear()
+    tracker = mine_product(workspace, workspace.config.products[0])
+    print(f"{label}: {len(github.queries)} requests")
+    return tracker
+
+
+def compare(from_dump, from_api):
+    """A dump has no edit history, so it can't say whether a body is the original."""
+    dump, api = (
+        {issue.number: issue.model_dump(exclude={"words_are_original"}) for issue in tracker.issues}
+        for tracker in (from_dump, from_api)
+    )
+    differing = [number for number in dump | api if dump.get(number) != api.get(number)]
+    print(f"Issues that differ between the dump and the API: {len(differing)} of {len(dump)}", *differing)
+
+
+def check_links(tracker):
+    truth = [
+        json.loads(line) for line in (settings.corpus() / "truth/cython-2026.jsonl").read_text().splitlines()
+    ]
+    pulls = {issue.number: [change.pull for change in issue.changes] for issue in tracker.issues}
+    found = sum(row["pull"] in pulls.get(row["issue"], []) for row in truth)
+    print(f"Known links found, with the right pull request or none: {found} of {len(truth)}")
+
+
+def main(root):
+    dump = settings.corpus() / "trackers" / PRODUCT.replace("/", "__")
+    product = {"repo": PRODUCT, "clone": str(settings.clone(PRODUCT))}
+    offline = [product | {"tracker": str(dump)}]
+    workspace = make_workspace(root, products=offline)
+    repo = clone_product(workspace, workspace.config.products[0])
+    from_dump = timed("Dump since 2026", workspace)
+    timed("The same again", workspace)
+    timed("Dump since 2018", make_workspace(root, products=offline, snapshot="2018-01-01"))
+    os.environ["GITHUB_TOKEN"] = TOKEN
+    with StandIn.of_dump(PRODUCT, dump, repo) as github:
+        workspace = make_workspace(root, products=[product], github={"api_url": github.api_url})
+        from_api = count_requests("API since 2026", github, workspace)
+        count_requests("The same again", github, workspace)
+    compare(from_dump, from_api)
+    check_links(from_api)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
