@@ -1,5 +1,6 @@
 """The `escapes` program. Commands import their stage when they run, so that the quick ones start quickly."""
 
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -28,6 +29,12 @@ class Commands(click.Group):
         except EscapesError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(error.exit_code)
+        except BrokenPipeError:
+            raise  # Click ends quietly when the reader of a pipe has gone.
+        except OSError as error:
+            raise click.ClickException(
+                f"{error}. Nothing stored is lost: mend that, and run it again."
+            ) from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -37,3 +44,5 @@ def main() -> None:
 
     Start with `escapes demo`, or with `escapes init owner/name --snapshot DATE`.
     """
+    # Records are made by the hundred thousand and hold no cycles, so collecting often only costs time.
+    gc.set_threshold(100_000)

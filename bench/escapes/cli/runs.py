@@ -11,8 +11,8 @@ def show_runs(runs: list[Run]) -> None:
     ]
     console.print(table(["Product", "Commit", "Status", "Repeat", "Findings", "Cost"], rows, text_columns=3))
     for run in runs:
-        if run.detail:
-            console.print(plain(f"{run.product}: {run.detail}"))
+        for remark in filter(None, [run.detail, *run.problems]):
+            console.print(plain(f"{run.product}: {remark}"))
 
 
 def _dollars(amount: float | None) -> str:
