@@ -23,6 +23,7 @@ class Watch:
     def __init__(self, sandbox: Sandbox) -> None:
         self._limits = sandbox.limits
         self._folders = [sandbox.checkout, *(mount.source for mount in sandbox.mounts if mount.writable)]
+        self._in_memory = set(IN_MEMORY) - {mount.target for mount in sandbox.mounts}
         self._free = self._free_space()
         self._room = self._limits.disk_mb * _MB
 
@@ -34,7 +35,7 @@ class Watch:
             processes = list(root.glob("proc/[0-9]*"))
             if len(processes) > self._limits.processes:
                 return "processes"
-            room = self._limits.memory_mb * _MB - sum(shutil.disk_usage(f"{root}{f}").used for f in IN_MEMORY)
+            room = self._limits.memory_mb * _MB - sum(shutil.disk_usage(f"{root}{f}").used for f in self._in_memory)
             # The quick sum counts a page once for each process that shares it; the slow one settles it.
             if sum(map(_resident, processes)) > room and sum(map(_shared_out, processes)) > room:
                 return "memory"
