@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,9 @@ from escapes.demo.story import Change, Commit, Issue, bundled_story
 from escapes.errors import InputError
 from escapes.git.checkout import export_tree
 from escapes.git.repo import Repo
+from escapes.mine.cloning import clone_product
+from escapes.mine.stage import mine_product
+from escapes.verify.stage import verify_product
 
 
 def heads(workspace):
@@ -79,3 +83,46 @@ def test_the_scripted_finder_reports_what_is_in_the_checkout(tmp_path):
 
     assert "split 10.00 3" in titles(landings[0].sha)
     assert "README" not in titles(landings[-1].sha)
+
+
+@pytest.fixture(scope="module")
+def verified(tmp_path_factory):
+    workspace = create_demo(tmp_path_factory.mktemp("demo"))
+    for product in workspace.config.products:
+        clone_product(workspace, product)
+        mine_product(workspace, product)
+    return workspace, [verify_product(workspace, each, execute=False) for each in workspace.config.products]
+
+
+def test_each_issue_gets_the_verdict_that_its_story_tells(verified):
+    verdicts = {}
+    for candidate in (candidate for each in verified[1] for candidate in each.candidates):
+        verdict = candidate.rule or {True: "live", False: "later"}[candidate.live]
+        verdicts.setdefault(verdict, []).append(f"{candidate.product.partition('/')[2]}#{candidate.issue}")
+    assert {verdict: " ".join(issues) for verdict, issues in verdicts.items()} == {
+        "live": "tally#2 tally#3 tally#5 tally#7 layers#1 layers#4 slots#1 slots#4 slots#6",
+        "later": "tally#12 layers#6",
+        1: "tally#9 slots#8",
+        2: "tally#10 slots#3",
+        3: "tally#13",
+        4: "layers#8",
+        5: "layers#10",
+        6: "greet#1",
+    }
+
+
+def test_every_bug_is_real_and_its_fix_cures_it(verified, tmp_path):
+    workspace, verifications = verified
+    passes = []
+    for entry in (entry for each in verifications for entry in each.entries):
+        before, after = tmp_path / entry.id / "before", tmp_path / entry.id / "after"
+        export_tree(Repo(workspace.clone(entry.product)), entry.pre_fix_sha, before)
+        export_tree(Repo(workspace.clone(entry.product)), entry.fix_sha, after)
+        (test,) = entry.tests
+        shutil.copy(after / test, before / test)
+        command = workspace.product(entry.product).test.format(tests=test)
+        runs = [
+            subprocess.run(command, shell=True, cwd=tree, capture_output=True) for tree in (before, after)
+        ]
+        passes.append([run.returncode == 0 for run in runs])
+    assert passes == [[False, True]] * 10
