@@ -1,0 +1,1 @@
+"""One module for each way of running tests and reading their results."""
