@@ -7,6 +7,7 @@ from escapes.records.run import RunKey
 
 Rung = Literal["ruled", "executed", "judged", "located"]
 FindingStatus = Literal["caught", "duplicate", "confirmed", "false-alarm", "unjudged"]
+Effect = Literal["flips", "no-difference", "cannot-tell"]
 
 
 class Match(Record):
@@ -29,15 +30,38 @@ class Execution(Record):
     output: str
 
 
-class Verdict(Record):
+class Trial(Record):
+    """What running a reproduction decided."""
+
+    result: Literal["fails", "passes", "undecided"]
+    """On the scanned commit. It is undecided if it is flaky or was refused, or if the fault is ours."""
+    reason: str
+    effects: dict[str, Effect] = {}
+    """What each entry's fix does to it. Of an entry that is not here, execution cannot tell."""
+    mended_by: str | None = None
+    """The later commit that makes it pass, repeatably and through the product's behaviour."""
+
+
+class Observation(Record):
+    """What is known of a finding without a judge or a person."""
+
     rank: int
     finding_id: str
+    located: list[str] = []
+    """The entries whose fixes changed the place that it points to."""
+    trial: Trial | None = None
+    evidence: list[Execution] = []
+
+    def effect(self, entry_id: str) -> Effect:
+        return self.trial.effects.get(entry_id, "cannot-tell") if self.trial else "cannot-tell"
+
+
+class Verdict(Observation):
     status: FindingStatus
     reason: str = ""
     confirmed_by: str | None = None
     """The later commit that makes the reproduction pass."""
     matches: list[Match] = []
-    evidence: list[Execution] = []
 
 
 class Vote(Record):
@@ -65,8 +89,14 @@ class Matching(RunKey, Stored):
     findings_hash: str
     """If it is not the run's, this record is stale."""
     matcher_hash: str
+    inputs_hash: str = ""
+    """Of all that the executed and located rungs depend on, the newest commit of the clone included."""
     judge_hash: str | None = None
     matched_at: Instant
+    scored: list[str] = []
+    """The entries that the run is scored against."""
+    already_fixed: list[str] = []
+    """The entries whose fixes the scanned commit has: to report one is a false alarm."""
     verdicts: list[Verdict]
     """A finding with no verdict here is unjudged and matches nothing."""
     located_by_chance: dict[str, float] = {}

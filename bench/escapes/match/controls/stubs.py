@@ -1,0 +1,28 @@
+"""A Python file that reads the same whichever code it runs, since that code lies outside the checkout."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from escapes.match.tree import HIDDEN
+from escapes.sandbox.sandbox import CHECKOUT
+
+_LOADER = ".loader"
+
+
+def stub(path: str, old: str, new: str) -> str:
+    """It quotes the old text, for whatever reads that in passing, below any line that a function is on."""
+    shebang = new.partition("\n")[0] if new.startswith("#!") else ""
+    arguments = f"{f'{HIDDEN}/{path}'!r}, {f'{CHECKOUT}/{path}'!r}, namespace"
+    call = f"__veil.read() + {f'load({arguments})'!r}, {{'namespace': globals()}}"
+    padding = "pass\n" * max(old.count("\n"), new.count("\n"))
+    quoted = old.replace("\\", "\\\\").replace("'''", r"\'\'\'").encode(errors="replace").decode()
+    return (
+        f"{shebang}\nwith open('{HIDDEN}/{_LOADER}') as __veil: exec({call})\n{padding}'''\n{quoted}\n'''\n"
+    )
+
+
+def hidden_files(modules: Mapping[str, bytes]) -> dict[str, bytes]:
+    """What stubs need, to act as these modules. Any other stub acts as a missing module."""
+    # Each moves down a line, so that the line of a function tells nothing either.
+    moved = {path: b"\n" + content for path, content in modules.items()}
+    return {_LOADER: Path(__file__).with_name("loader.py").read_bytes(), **moved}

@@ -1,0 +1,74 @@
+"""Where one product's reproductions run. Each result is kept by its content, for every label and set."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from threading import BoundedSemaphore
+
+from escapes.environments.environment import Environment, EnvironmentFailed, prepare
+from escapes.errors import InputError
+from escapes.git.repo import Repo
+from escapes.match.running import Refused, run_on
+from escapes.match.tree import Tree
+from escapes.match.version import running_hash
+from escapes.records.base import digest
+from escapes.records.config import Product
+from escapes.records.findings import Reproduction
+from escapes.records.matching import Execution
+from escapes.sandbox.files import scratch_folder
+from escapes.workspace.files import read_record, write_record
+from escapes.workspace.layout import Workspace, folder_name
+
+_KEPT_CHARACTERS = 2000
+
+
+class Lab:
+    def __init__(self, workspace: Workspace, product: Product) -> None:
+        self._workspace, self._product = workspace, product
+        self.folder = workspace.cache / "reproductions" / folder_name(product.repo)
+        self.clone = Repo(workspace.clone(product.repo))
+        self.workers = workspace.config.workers or len(os.sched_getaffinity(0))
+        self._environment: Callable[[str, str | None], Environment] = cache(self._prepare)
+
+    def run(self, reproduction: Reproduction, tree: Tree, attempt: int, *, installs: bool) -> Execution:
+        """Each attempt starts afresh. With `installs`, the reproduction's `setup` gets the registries."""
+        environment = self._environment(tree.dependencies_of, tree.python)
+        seconds = self._workspace.config.reproduction_seconds
+        question = [environment.key, installs and environment.commit, tree.key, attempt, seconds]
+        path = self.folder / f"{digest([running_hash(), digest(reproduction.canonical()), *question])}.json"
+        try:
+            return read_record(path, Execution)
+        except (FileNotFoundError, InputError):
+            pass
+        if installs and reproduction.setup:
+            try:
+                environment = environment.extended(reproduction.setup, reproduction.files)
+            except EnvironmentFailed as error:
+                raise Refused(f"Its setup fails: see {error.log}.") from None
+        with (
+            _turns(self.workers),
+            environment.sandbox(tree.commit, tree.before_build) as sandbox,
+            scratch_folder(self.folder / "scratch") as scratch,
+        ):
+            limited = replace(sandbox, limits=replace(sandbox.limits, seconds=seconds))
+            outcome = run_on(self.clone, tree, limited, reproduction, scratch)
+        execution = Execution(
+            commit=tree.commit,
+            purpose="",
+            command=reproduction.command,
+            exit_code=outcome.exit_code,
+            output=outcome.output[-_KEPT_CHARACTERS:],
+        )
+        write_record(path, execution)
+        return execution
+
+    def _prepare(self, commit: str, python: str | None) -> Environment:
+        folder = self._workspace.cache / "environments"
+        return prepare(self.clone, commit, folder, setup=self._product.setup, python=python)
+
+
+@cache
+def _turns(workers: int) -> BoundedSemaphore:
+    """Shared by all products, since a crowded machine would turn slow runs into failures."""
+    return BoundedSemaphore(workers)
