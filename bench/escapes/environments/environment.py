@@ -1,5 +1,6 @@
 """A product's dependencies as they were at a commit's date, and sandboxes that have them."""
 
+import os
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -45,12 +46,16 @@ class Environment:
         return digest([[*map(list, layers)], self.setup])[:24]
 
     @contextmanager
-    def sandbox(self, commit: str | None = None) -> Iterator[Sandbox]:
-        """Offline, on a fresh copy of a commit. Raises `EnvironmentFailed` if that commit won't build."""
+    def sandbox(
+        self, commit: str | None = None, changes: Mapping[str, bytes] | None = None
+    ) -> Iterator[Sandbox]:
+        """Offline, on a fresh copy of a commit, with `changes` written over it before it is built.
+
+        Raises `EnvironmentFailed` if that tree won't build.
+        """
         commit = commit or self.commit
-        layers, built = self._built(commit)
-        with one_commit_sandbox(self.repo, commit, self.cache / "scratch") as bare:
-            sandbox = with_layers(bare, layers)
+        layers, built = self._built(commit, changes or {})
+        with self._copy(commit, changes or {}, layers) as sandbox:
             steps = [layer.recipe.start for layer in layers]
             if built:
                 sandbox = replace(sandbox, mounts=(*sandbox.mounts, Mount(built / "built", BUILT)))
@@ -64,14 +69,13 @@ class Environment:
 
         It runs once, on this commit with `files` added. What it does to the checkout is thrown away.
         """
-        layers, _ = self._built(self.commit)
+        layers, _ = self._built(self.commit, {})
         key = digest([self.key, self.commit, command, {**(files or {})}])
 
         def make(folder: Path, log: Log) -> None:
             copies = [layer.copy(folder / layer.recipe.name) for layer in layers]
-            with self._workshop(self.commit, copies, writable=True) as sandbox:
-                for path, content in (files or {}).items():
-                    write_file(sandbox.checkout, path, content)
+            added = {path: text.encode(errors="replace") for path, text in (files or {}).items()}
+            with self._copy(self.commit, added, copies, writable=True) as sandbox:
                 recipes = [layer.recipe for layer in layers]
                 run_installer(sandbox, recipes, _in_turn([*(r.start for r in recipes), command]), log)
                 run_installer(sandbox, recipes, _in_turn([recipe.evict for recipe in recipes]), log)
@@ -79,7 +83,7 @@ class Environment:
         folder = made_once(self.cache, "extended", key, make)
         return replace(self, layers=_copies_in(folder, layers))
 
-    def _built(self, commit: str) -> tuple[tuple[Layer, ...], Path | None]:
+    def _built(self, commit: str, changes: Mapping[str, bytes]) -> tuple[tuple[Layer, ...], Path | None]:
         """The layers to use for a commit, and the folder with what was built from it, if anything was."""
         builds = [layer.recipe.build for layer in self.layers]
         if not self.setup and not any(builds):
@@ -89,9 +93,9 @@ class Environment:
             layers = [
                 layer.copy(folder / layer.recipe.name) if self.setup else layer for layer in self.layers
             ]
-            with self._workshop(commit, layers, writable=bool(self.setup)) as sandbox:
+            with self._copy(commit, changes, layers, writable=bool(self.setup)) as sandbox:
                 output = Mount(make_folder(folder, "built"), BUILT, writable=True)
-                sandbox = replace(sandbox, mounts=(*sandbox.mounts, output))
+                sandbox = replace(sandbox, mounts=(*sandbox.mounts, output), limits=PATIENT)
                 starts = [layer.recipe.start for layer in layers]
                 if self.setup:
                     run_installer(sandbox, [layer.recipe for layer in layers], self.setup, log)
@@ -100,13 +104,18 @@ class Environment:
                 command = _in_turn([*starts, *lesser, *builds[:1], _SAVE_CHANGES])
                 log.check(command, sandbox.run(command))
 
-        folder = made_once(self.cache, "built", digest([self.key, commit]), make)
+        key = digest([self.key, commit, {path: digest(content) for path, content in changes.items()}])
+        folder = made_once(self.cache, "built", key, make)
         return (_copies_in(folder, self.layers) if self.setup else self.layers), folder
 
     @contextmanager
-    def _workshop(self, commit: str, layers: Sequence[Layer], *, writable: bool) -> Iterator[Sandbox]:
+    def _copy(
+        self, commit: str, changes: Mapping[str, bytes], layers: Sequence[Layer], *, writable: bool = False
+    ) -> Iterator[Sandbox]:
         with one_commit_sandbox(self.repo, commit, self.cache / "scratch") as bare:
-            yield replace(with_layers(bare, layers, writable=writable), limits=PATIENT)
+            for path, content in changes.items():
+                write_file(bare.checkout, path, content, executable=os.access(bare.checkout / path, os.X_OK))
+            yield with_layers(bare, layers, writable=writable)
 
 
 def prepare(
@@ -124,7 +133,7 @@ def prepare(
             with suppress(*([EnvironmentFailed] if layers else [])):
                 layers += _first_that_installs(ecosystem, project)
     environment = Environment(repo, commit, project.cache, tuple(layers), setup)
-    environment._built(commit)
+    environment._built(commit, {})
     return environment
 
 

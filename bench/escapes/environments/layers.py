@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from escapes.environments.online import run_online
+from escapes.environments.project import Project
 from escapes.environments.recipe import DEPENDENCIES, Recipe
 from escapes.environments.store import Log, made_once
+from escapes.records.base import digest
+from escapes.sandbox.checkout import one_commit_sandbox
 from escapes.sandbox.files import make_folder, scratch_folder, write_file
 from escapes.sandbox.sandbox import CHECKOUT, HOME, Limits, Mount, Sandbox
 
@@ -39,7 +42,7 @@ def install(recipe: Recipe, cache: Path) -> Layer:
         if not recipe.install:
             return
         mounts = (*recipe.mounts, Mount(deps, f"{DEPENDENCIES}/{recipe.name}", writable=True))
-        sandbox = Sandbox(tree, mounts, recipe.env, PATIENT, toolchains=recipe.toolchains)
+        sandbox = Sandbox(tree, mounts, recipe.env, toolchains=recipe.toolchains)
         run_installer(sandbox, [recipe], f"set -e\n{recipe.install}\n{recipe.evict}", log)
         for path in recipe.kept:
             make_folder(tree, path)
@@ -47,11 +50,25 @@ def install(recipe: Recipe, cache: Path) -> Layer:
     return Layer(recipe, made_once(cache, "installed", recipe.key, make))
 
 
+def ask(recipe: Recipe, project: Project, command: str) -> str:
+    """What a command prints, offline, on the whole commit: for what only the product's own code can tell."""
+    layer = install(recipe, project.cache)
+
+    def make(folder: Path, log: Log) -> None:
+        with one_commit_sandbox(project.repo, project.commit, project.cache / "scratch") as bare:
+            outcome = with_layers(bare, [layer]).run(command)
+        log.check(command, outcome)
+        (folder / "answer").write_text(outcome.stdout, encoding="utf-8")
+
+    folder = made_once(project.cache, "asked", digest([recipe.key, project.commit, command]), make)
+    return (folder / "answer").read_text(encoding="utf-8")
+
+
 def run_installer(sandbox: Sandbox, recipes: Sequence[Recipe], command: str, log: Log) -> None:
     """With a home on disk, where clients put their downloads, that goes away afterwards."""
     with scratch_folder(log.path.parent.parent / "scratch") as home:
         mounts = (Mount(home, HOME, writable=True), *sandbox.mounts)
-        run_online(replace(sandbox, mounts=mounts), recipes, command, log)
+        run_online(replace(sandbox, mounts=mounts, limits=PATIENT), recipes, command, log)
 
 
 def with_layers(sandbox: Sandbox, layers: Sequence[Layer], *, writable: bool = False) -> Sandbox:

@@ -30,7 +30,8 @@ def run_online(sandbox: Sandbox, recipes: Sequence[Recipe], command: str, log: L
     for name, value in {"http_proxy": None, "https_proxy": None, "no_proxy": "127.0.0.1,localhost"}.items():
         env[name] = env[name.upper()] = value or f"http://127.0.0.1:{PROXY_PORT}"
     for recipe in recipes:
-        env |= recipe.connect(registries)
+        added = recipe.connect(registries)
+        env |= {**added, "PATH": ":".join(filter(None, [added.get("PATH"), env.get("PATH")]))}
     # Not in the cache, since the path of a unix socket must be short.
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder, "proxy"), registries) as proxy:
         authorities = Path(folder, "authorities.pem")

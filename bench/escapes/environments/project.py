@@ -26,7 +26,7 @@ class Project:
 
     @property
     def cutoffs(self) -> tuple[str, str]:
-        """Instants to try as the limit on releases: the start of the month, which commits share, then its own."""
+        """Limits on releases to try: the start of the month, which commits share, then its own instant."""
         return f"{self.date:%Y-%m}-01T00:00:00Z", f"{self.date:%Y-%m-%dT%H:%M:%SZ}"
 
     def read(self, *paths: str) -> dict[str, bytes]:

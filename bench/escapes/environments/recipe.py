@@ -37,7 +37,7 @@ class Recipe:
     mounts: tuple[Mount, ...] = ()
     toolchains: tuple[Toolchains, ...] = ()
     connect: Callable[[Registries], Mapping[str, str]] = lambda _: {}
-    """Opens the way to its registries, and returns variables that override `env` while installing."""
+    """Opens the way to its registries, and returns more variables for while it installs."""
     install_mounts: tuple[Mount, ...] = ()
     """Present only while installing."""
 

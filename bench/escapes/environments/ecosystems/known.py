@@ -1,5 +1,6 @@
 """The ecosystems that need no recipe from the user."""
 
 from escapes.environments.ecosystems.protocol import Ecosystem
+from escapes.environments.ecosystems.python.ecosystem import Python
 
-ECOSYSTEMS: tuple[Ecosystem, ...] = ()
+ECOSYSTEMS: tuple[Ecosystem, ...] = (Python(),)

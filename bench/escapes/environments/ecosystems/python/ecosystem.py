@@ -1,0 +1,175 @@
+"""Recipes for a Python project. The product is never installed: it is imported from the tree under test."""
+
+import functools
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from uv import find_uv_bin
+
+from escapes.environments.ecosystems.python import indexes
+from escapes.environments.ecosystems.python.inside.backend import BUILDER
+from escapes.environments.ecosystems.python.inside.layout import NOT_PRODUCT
+from escapes.environments.ecosystems.python.inside.product import OUTPUT, VENV
+from escapes.environments.ecosystems.python.inside.source import BUILD_FILES, Source
+from escapes.environments.ecosystems.python.interpreters import Interpreter, interpreter
+from escapes.environments.ecosystems.python.requirements import Needs, build_requirements, needs
+from escapes.environments.layers import ask
+from escapes.environments.project import Project
+from escapes.environments.recipe import Recipe
+from escapes.environments.registries import Registries
+from escapes.environments.store import EnvironmentFailed
+from escapes.records.base import digest
+from escapes.sandbox.sandbox import Mount
+from escapes.sandbox.toolchains import LINKS
+
+_HERE = Path(__file__).parent
+_INSIDE = "/run/escapes/python"
+_INSTALLERS = "/run/escapes/installers"
+_INSTALL = "uv pip install"
+# The layer is read-only afterwards, so every run would otherwise compile what it imports.
+_PRECOMPILE = "python -m compileall -qq -x /tests?/ /deps/python/*/lib || true"
+
+
+class Python:
+    suffixes = (".py", ".pyx")
+
+    def recipes(self, project: Project) -> Iterator[Recipe]:
+        """As the commit asks, at each cutoff; then whatever part of that can be had."""
+        plan = _Plan(project)
+        if not plan.has_builder and not plan.needs.running + plan.needs.testing and not plan.uses_pytest:
+            yield plan.recipe(project.cutoffs[0], download=False)
+            return
+        for cutoff in project.cutoffs:
+            yield plan.with_dependencies(cutoff, f"{_INSTALL} -r running.txt -r testing.txt -c pins.txt")
+        yield plan.with_dependencies(project.cutoffs[1], _one_by_one(plan.needs))
+
+    def bare(self, project: Project) -> Recipe:
+        return _Plan(project).recipe(project.cutoffs[1], download=False)
+
+
+@dataclass(frozen=True)
+class _Plan:
+    project: Project
+
+    @functools.cached_property
+    def folder(self) -> str:
+        """The root, unless the only project lies a level down."""
+        files = [path.split("/") for path in self.project.files if path.endswith(BUILD_FILES[:2])]
+        folders = {parts[0] for parts in files if len(parts) == 2} - NOT_PRODUCT
+        return folders.pop() if len(folders) == 1 and all(len(parts) > 1 for parts in files) else "."
+
+    @functools.cached_property
+    def source(self) -> Source:
+        paths = {name: posixpath.normpath(f"{self.folder}/{name}") for name in BUILD_FILES}
+        return Source({name: self.project.text(path) for name, path in paths.items()})
+
+    @property
+    def has_builder(self) -> bool:
+        return self.source.is_package and (self.source.may_compile or not self.source.is_static)
+
+    @property
+    def uses_pytest(self) -> bool:
+        """Some test is not written for the standard library's runner."""
+        tests = [path for path in self.project.files if re.search(r"(^|/)test_[^/]*\.py$|_test\.py$", path)]
+        return any(
+            b"pytest" in text or b"unittest" not in text for text in self.project.read(*tests).values()
+        )
+
+    @functools.cached_property
+    def needs(self) -> Needs:
+        metadata = self.source.metadata()
+        if self.source.is_package and not self.source.is_static:
+            command = _inside("describe", self.folder)
+            try:
+                metadata = ask(self._builder(self.project.cutoffs[0]), self.project, command)
+            except EnvironmentFailed:
+                metadata = ask(self._builder(self.project.cutoffs[1]), self.project, command)
+        return needs(self.project, self.folder, self.source, metadata)
+
+    def recipe(self, cutoff: str, *, download: bool) -> Recipe:
+        """An empty virtual environment, from which the product can be imported."""
+        python = interpreter(self.project, "\n".join(self.source.texts.values()), download=download)
+        inside = _INSIDE + "/" + f"{__package__}.inside".replace(".", "/")
+        path = f"{OUTPUT}/bin:{VENV}/bin"
+        return Recipe(
+            name="python",
+            install=f"# as of {cutoff}\n{_make_venv(python)}",
+            build=_inside("build", self.folder),
+            env={"PATH": path, "VIRTUAL_ENV": VENV},
+            mounts=(*python.mounts, Mount(_HERE / "inside", inside)),
+            toolchains=python.toolchains,
+            connect=functools.partial(_connect, cutoff),
+            install_mounts=(
+                Mount(Path(find_uv_bin()), f"{_INSTALLERS}/uv"),
+                Mount(_HERE / "pip_by_uv.py", f"{_INSTALLERS}/pip.py"),
+            ),
+        )
+
+    def with_dependencies(self, cutoff: str, command: str) -> Recipe:
+        recipe, name = self._builder(cutoff), self.needs.name
+        # Tests and reproductions count on these two, whether or not the project lists them.
+        testing = [*self.needs.testing, "pytest", "setuptools"]
+        lists = {"running": self.needs.running, "testing": testing, "pins": self.needs.pins, "own": [name]}
+        return replace(
+            recipe,
+            files={
+                **recipe.files,
+                **{f"{key}.txt": "\n".join(lines).encode() for key, lines in lists.items()},
+            },
+            install=f"{recipe.install}\nexport UV_EXCLUDE=own.txt\n{command}\n{_PRECOMPILE}",
+            evict=f"uv pip uninstall -q {shlex.quote(name)}" if name else "",
+        )
+
+    def _builder(self, cutoff: str) -> Recipe:
+        recipe = self.recipe(cutoff, download=True)
+        if not self.has_builder:
+            return recipe
+        install = f"uv venv -q -p {VENV} {BUILDER}\n{_INSTALL} -p {BUILDER} -r building.txt"
+        files = {"building.txt": "\n".join(build_requirements(self.source)).encode()}
+        return replace(recipe, files=files, install=f"{recipe.install}\n{install}")
+
+
+def _make_venv(python: Interpreter) -> str:
+    return f"""\
+uv venv -q -p {shlex.quote(python.program)} {VENV}
+echo 'import os, site; os.path.exists("{OUTPUT}/product.pth") and site.addpackage("{OUTPUT}", "product.pth", set())' \\
+    > "$(echo {VENV}/lib/python*/site-packages)/product.pth"
+printf '#!/bin/sh\\nexec python -m pip "$@"\\n' | tee {VENV}/bin/pip3 > {VENV}/bin/pip
+chmod +x {VENV}/bin/pip {VENV}/bin/pip3"""
+
+
+def _one_by_one(wanted: Needs) -> str:
+    """For a pin that never reached the index, or a tool that won't build. What the product needs comes last."""
+    steps = []
+    for lines, last_resort in ((["pytest", "setuptools", *wanted.testing], " || true"), (wanted.running, "")):
+        for line in lines:
+            exact, loose = shlex.quote(line), shlex.quote(Requirement(line).name)
+            steps.append(f"{_INSTALL} {exact} || {_INSTALL} --prerelease allow {loose}{last_resort}")
+    return "\n".join(steps)
+
+
+def _connect(cutoff: str, registries: Registries) -> dict[str, str]:
+    return indexes.connect(registries, cutoff) | {
+        "PYTHONPATH": _INSTALLERS,
+        "PATH": _INSTALLERS,
+        "UV_LINK_MODE": "copy",
+        "UV_PYTHON_DOWNLOADS": "never",
+    }
+
+
+def _inside(function: str, folder: str) -> str:
+    """A command that calls `inside.product`. Its source is named, so that a change to it is not cached over."""
+    code = f"import sys; sys.path.append({_INSIDE!r}); from {__package__}.inside import product"
+    return (
+        f"{LINKS}/python3 -I -c {shlex.quote(f'{code}; product.{function}({folder!r})')} # {_inside_digest()}"
+    )
+
+
+@functools.cache
+def _inside_digest() -> str:
+    return digest(b"".join(path.read_bytes() for path in sorted(_HERE.glob("inside/*.py"))))[:12]
