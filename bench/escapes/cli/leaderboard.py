@@ -53,7 +53,7 @@ def _recall_row(block: Block) -> list[str]:
     per_catch = "-" if block.usd_per_catch is None else _dollars(block.usd_per_catch)
     caught = f"{_count(block.caught)}/{block.bugs}"
     interval = _interval(block.low, block.high)
-    return [place, block.arm, block.source, caught, recall, interval, _dollars(block.cost_usd), per_catch]
+    return [place, block.arm, block.source, caught, recall, interval, _cost(block), per_catch]
 
 
 def _negative_row(block: Block) -> list[object]:
@@ -62,7 +62,7 @@ def _negative_row(block: Block) -> list[object]:
         return [*row, 0]
     share = _percent(cases.clean_share) if block.complete else "incomplete"
     row += [cases.cases, _count(cases.clean), share, _interval(cases.low, cases.high)]
-    return [*row, _count(cases.flagged), _dollars(block.cost_usd)]
+    return [*row, _count(cases.flagged), _cost(block)]
 
 
 def _findings_row(block: Block) -> list[str]:
@@ -71,46 +71,50 @@ def _findings_row(block: Block) -> list[str]:
 
 
 def _notes(block: Block) -> Iterator[str]:
-    if block.tied_with:
-        yield f"tied with {', '.join(block.tied_with)}: these bugs can't tell them apart."
     if block.undecided:
         yield (
             f"{_count(block.undecided)} of {block.bugs} bugs are undecided, so recall is at least "
             f"{_percent(block.at_least)} and at most {_percent(block.at_most)}."
         )
-    if block.source == "imported":
-        yield "imported, and uncapped."
-    if block.unlimited:
-        yield f"all {_count(block.hits)} of its hits count, not only the first ten of a product."
-    if block.model or block.cap_usd:
-        cap = block.cap_usd and f"capped at {_dollars(block.cap_usd)} a scan"
-        yield ", ".join(filter(None, [block.model, cap or None])) + "."
-    if len(block.repeats) > 1:
-        caught = (
-            ""
-            if block.mode == "fixed"
-            else f", which caught {', '.join(str(r.caught) for r in block.repeats)}"
-        )
-        yield f"counts and costs are means of {len(block.repeats)} repeats{caught}."
+    if block.tied_with:
+        yield f"tied with {', '.join(block.tied_with)}: the data can't tell them apart."
+    if conditions := list(_conditions(block)):
+        yield f"{'; '.join(conditions)}."
     if block.crashed_runs or block.stopped_runs:
         yield (
-            f"of {block.runs} runs, {block.crashed_runs} crashed or gave no usable answer and "
+            f"{block.crashed_runs} of {block.runs} runs crashed or gave no usable answer, and "
             f"{block.stopped_runs} reached a limit. Their bugs still count."
         )
-    parts = {(each.dimension, each.value): each for each in block.breakdowns}
-    if block.training_cutoff and (before := parts.get(("cutoff", "before"))):
-        after = parts.get(("cutoff", "after"))
-        rest = (
-            f"Recall on the other {after.bugs}: {_percent(after.recall)}."
-            if after
-            else "That is all of them."
-        )
-        yield f"{before.bugs} bugs were reported before its training cutoff, {block.training_cutoff:%F}. {rest}"
+    cutoff = {part.value: part for part in block.breakdowns if part.dimension == "cutoff"}
+    if before := cutoff.get("before"):
+        after = cutoff.get("after")
+        yield (
+            f"{before.bugs} of {block.bugs} bugs were reported before its training cutoff, "
+            f"{block.training_cutoff:%F}."
+        ) + (f" Recall without them: {_percent(after.recall)}." if after else "")
     rungs = [part for part in block.breakdowns if part.dimension == "rung" and part.caught]
     if any(part.value != "executed" for part in rungs):
         yield f"catches by rung: {', '.join(f'{_count(part.caught)} {part.value}' for part in rungs)}."
     if block.judge_agreement:
         yield _judge(block.judge_agreement, block.runs)
+
+
+def _conditions(block: Block) -> Iterator[str]:
+    if block.model:
+        yield f"model {block.model}"
+    if block.source == "imported":
+        yield "imported and uncapped"
+    if block.cap_usd:
+        yield f"capped at {_dollars(block.cap_usd)} a scan"
+    if block.unlimited:
+        yield f"every hit counts ({_count(block.hits)}), not only the first ten of a scan"
+    if block.bare_runs:
+        yield f"without the product's dependencies in {block.bare_runs} of {block.runs} runs"
+    if len(block.repeats) > 1:
+        each = ", ".join(str(repeat.caught) for repeat in block.repeats)
+        yield f"means of {len(block.repeats)} repeats" + (
+            "" if block.mode == "fixed" else f" (caught: {each})"
+        )
 
 
 def _judge(judge: JudgeAgreement, runs: int) -> str:
@@ -148,7 +152,12 @@ def _interval(low: float | None, high: float | None) -> str:
     return "-" if low is None or high is None else f"{100 * low:.1f}-{high:.1%}"
 
 
-def _dollars(amount: float | None) -> str:
-    if amount is None:
+def _cost(block: Block) -> str:
+    if block.cost_usd is None:
         return "unknown"
+    is_partial = any(gap.kind in ("no-run", "other-commit", "fault") for gap in block.gaps)
+    return _dollars(block.cost_usd) + (" so far" if is_partial else "")
+
+
+def _dollars(amount: float) -> str:
     return "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"

@@ -14,6 +14,8 @@ from escapes.errors import EscapesError, InputError
 from escapes.workspace.files import replacing
 
 SQL_FOLDER = Path(__file__).parent / "sql"
+# Clients older than ours can open it, and a small one stays small.
+_FILE_FORMAT = "STORAGE_VERSION 'v1.0.0', BLOCK_SIZE 16384"
 Row = dict[str, object]
 
 
@@ -65,7 +67,7 @@ def drafting(destination: Path) -> Iterator[Draft]:
         with connect() as connection:
             connection.execute("SET temp_directory = ?", [str(scratch)])
             connection.execute("SET memory_limit = '1GB'; SET threads = 2")
-            attach(connection, scratch / "draft.duckdb", "BLOCK_SIZE 16384")
+            attach(connection, scratch / "draft.duckdb", _FILE_FORMAT)
             connection.begin()
             yield Draft(connection, scratch)
             connection.commit()

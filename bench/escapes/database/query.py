@@ -27,6 +27,11 @@ class Database:
         names = _distinct([column[0] for column in cursor.description])
         return [dict(zip(names, map(_in_utc, row), strict=True)) for row in cursor.fetchall()]
 
+    def rows_of_set(self, view: str, **equal: object) -> list[dict[str, Any]]:
+        """The rows of a view that belong to the workspace's set, and have these values."""
+        conditions = "".join(f" AND {column} = ${column}" for column in equal)
+        return self.rows(f"FROM {view} WHERE set_name = getvariable('set_name'){conditions}", equal)
+
 
 @contextmanager
 def reading(workspace: Workspace) -> Iterator[Database]:
@@ -40,8 +45,9 @@ def reading(workspace: Workspace) -> Iterator[Database]:
             refresh(workspace, force=True)
             attach(connection, workspace.database, "READ_ONLY")
         connection.execute("SET temp_directory = ''; SET enable_external_access = false")
+        connection.execute("SET VARIABLE set_name = ?", [workspace.config.name])
         database = Database(connection)
-        for row in database.rows("SELECT problem FROM sets WHERE set_name = ?", [workspace.config.name]):
+        for row in database.rows_of_set("sets"):
             if row["problem"]:
                 raise SealBroken(row["problem"])
         yield database
@@ -50,6 +56,8 @@ def reading(workspace: Workspace) -> Iterator[Database]:
 def query(workspace: Workspace, sql: str, parameters: Parameters = ()) -> list[dict[str, Any]]:
     with reading(workspace) as database:
         try:
+            if not database.connection.extract_statements(sql):
+                raise InputError('The query is empty: try "FROM leaderboard", or "SHOW TABLES"')
             return database.rows(sql, parameters)
         except duckdb.Error as error:
             raise InputError(

@@ -186,6 +186,8 @@ class Block(Recall, Tally):
     stopped_runs: int
     """Those that reached their cap or their time limit."""
     crashed_runs: int
+    bare_runs: int
+    """Those in which the arm was without the product's dependencies."""
     rank: int | None
     """One more than the number of arms that are shown to be better."""
     tied_with: list[str]

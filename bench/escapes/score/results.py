@@ -14,13 +14,10 @@ def merge_results(path: Path, scores: Scores) -> None:
     except InputError as error:
         raise InputError(f"{error}. Delete it, and score each label again.") from None
     sets = {each.name: each for each in [*earlier.sets, scores.set]}
+    hashes = {each.hash for each in sets.values()}
     replaced = {block.key for block in scores.blocks}
     # A set that was deleted and frozen anew takes the scores against its namesake with it.
-    kept = [
-        block
-        for block in earlier.blocks
-        if block.key not in replaced and block.set_hash == sets[block.set_name].hash
-    ]
+    kept = [block for block in earlier.blocks if block.key not in replaced and block.set_hash in hashes]
     # The sort is stable, so the arms of one table stay in the order of their ranks.
     blocks = sorted(scores.blocks + kept, key=lambda block: (block.set_name, block.label, block.mode))
     write_record(path, Results(sets=[sets[name] for name in sorted(sets)], blocks=blocks))

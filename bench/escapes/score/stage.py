@@ -5,7 +5,7 @@ from typing import Any
 
 from escapes.database.query import Database, reading
 from escapes.errors import InputError
-from escapes.records.results import Block, Bug, ScoredSet, Scores
+from escapes.records.results import Block, ScoredSet, Scores
 from escapes.score.results import merge_results
 from escapes.workspace.layout import Workspace
 from escapes.workspace.locks import locked
@@ -21,32 +21,30 @@ def score_label(workspace: Workspace, label: str) -> Scores:
     load_set(workspace)  # It must be frozen, and sealed.
     # Locked from before reading, so that an older state of the records can't be written over a newer one.
     with locked(workspace.results), reading(workspace) as database:
-        scored_set = _scored_set(database, workspace)
-        blocks = _blocks(database, scored_set.name, label)
+        blocks = _blocks(database, label)
         if not blocks:
             raise _unknown_label(database, label)
-        scores = Scores(label=label, set=scored_set, blocks=blocks)
+        scores = Scores(label=label, set=_scored_set(database), blocks=blocks)
         merge_results(workspace.results, scores)
     return scores
 
 
-def _scored_set(database: Database, workspace: Workspace) -> ScoredSet:
-    def of_set(view: str, columns: str = "*") -> list[dict[str, Any]]:
-        return database.rows(f"SELECT {columns} FROM {view} WHERE set_name = ?", [workspace.config.name])
-
-    (summary,) = of_set("sets", "*, set_name AS name, set_hash AS hash")
+def _scored_set(database: Database) -> ScoredSet:
+    (summary,) = database.rows_of_set("sets")
     parts = {
-        "products": of_set("products"),
-        "funnel": of_set("funnel", '*, remaining AS "left"'),
-        "bugs": of_set("entries", ", ".join(Bug.model_fields)),
+        "name": summary["set_name"],
+        "hash": summary["set_hash"],
+        "products": database.rows_of_set("products"),
+        "funnel": [step | {"left": step["remaining"]} for step in database.rows_of_set("funnel")],
+        "bugs": database.rows_of_set("entries"),
     }
     return ScoredSet.model_validate(summary | parts)
 
 
-def _blocks(database: Database, set_name: str, label: str) -> list[Block]:
+def _blocks(database: Database, label: str) -> list[Block]:
     def by_block(view: str) -> defaultdict[tuple[str, str], list[dict[str, Any]]]:
         grouped = defaultdict(list)
-        for row in database.rows(f"FROM {view} WHERE set_name = ? AND label = ?", [set_name, label]):
+        for row in database.rows_of_set(view, label=label):
             grouped[row["mode"], row["arm"]].append(row)
         return grouped
 

@@ -29,15 +29,13 @@ WITH needed AS (
 ), elsewhere AS (
     SELECT label, arm, mode, product, repeat, arg_max(commit, (finished_at, commit)) AS other_commit
     FROM stored.runs WHERE mode = 'snapshot' GROUP BY ALL
-), found AS (
-    SELECT run_id, count(*) AS stored_hits FROM stored.findings GROUP BY run_id
 )
 SELECT n.block_id, n.set_name, n.product, n.commit, n.repeat, n.ids, r.run_id,
     CASE
         WHEN r.run_id IS NULL AND other_commit IS NOT NULL THEN 'other-commit'
         WHEN r.run_id IS NULL THEN 'no-run'
         WHEN r.status = 'fault' THEN 'fault'
-        WHEN r.hits <> coalesce(stored_hits, 0) THEN 'lost-findings'
+        WHEN r.findings_lost THEN 'lost-findings'
         WHEN m.run_id IS NULL THEN 'not-matched'
         WHEN NOT m.fresh THEN 'stale'
         WHEN len(m.incomplete) > 0 THEN 'undecided'
@@ -47,7 +45,7 @@ SELECT n.block_id, n.set_name, n.product, n.commit, n.repeat, n.ids, r.run_id,
         WHEN 'other-commit' THEN format('it was scanned at {}, but the set needs {}', other_commit[:12], n.commit[:12])
         WHEN 'no-run' THEN 'it has no run'
         WHEN 'fault' THEN concat_ws(': ', 'the run ended in a fault that is not the arm''s', nullif(r.detail, ''))
-        WHEN 'lost-findings' THEN 'the stored findings of its run are missing or cut short'
+        WHEN 'lost-findings' THEN 'the stored findings of its run are missing or altered'
         WHEN 'not-matched' THEN 'its run has not been matched against this set'
         WHEN 'stale' THEN 'its findings or the set changed after they were matched'
         WHEN 'undecided' THEN array_to_string(m.incomplete, '; ')
@@ -55,7 +53,6 @@ SELECT n.block_id, n.set_name, n.product, n.commit, n.repeat, n.ids, r.run_id,
 FROM needed n
 LEFT JOIN stored.runs r USING (label, arm, mode, product, commit, repeat)
 LEFT JOIN elsewhere USING (label, arm, mode, product, repeat)
-LEFT JOIN found f ON f.run_id = r.run_id
 LEFT JOIN stored.matchings m ON m.set_name = n.set_name AND m.run_id = r.run_id;
 
 -- `caught` is null where a gap leaves it open. In `fixed` mode, where silence is right, `clean` takes its place.

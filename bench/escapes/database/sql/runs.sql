@@ -3,24 +3,24 @@
 CREATE TABLE stored.runs AS
 SELECT position AS run_id, label, arm, product, mode, repeat, status, costUsd AS cost_usd, commit, source,
     capUsd AS cap_usd, model, trainingCutoff AS training_cutoff, toolVersion AS tool_version, unlimited, hits,
-    startedAt AS started_at, finishedAt AS finished_at, detail, hashes, findingsHash AS findings_hash,
-    findingsFile AS findings_file
+    startedAt AS started_at, finishedAt AS finished_at, detail, environment, problems, hashes,
+    findingsHash AS findings_hash, findingsFile IS NULL AS findings_lost, findingsFile AS findings_file
 FROM read_json(getvariable('runs'), columns = {
     position: 'INTEGER', label: 'TEXT', arm: 'TEXT', product: 'TEXT', mode: 'TEXT', commit: 'TEXT',
     repeat: 'INTEGER', status: 'TEXT', detail: 'TEXT', source: 'TEXT', startedAt: 'TIMESTAMP',
     finishedAt: 'TIMESTAMP', costUsd: 'DOUBLE', capUsd: 'DOUBLE', model: 'TEXT', trainingCutoff: 'TIMESTAMP',
     toolVersion: 'TEXT', unlimited: 'BOOLEAN', hits: 'INTEGER', findingsHash: 'TEXT',
-    hashes: 'MAP(TEXT, TEXT)', findingsFile: 'TEXT'
+    hashes: 'MAP(TEXT, TEXT)', environment: 'TEXT', problems: 'TEXT[]', findingsFile: 'TEXT'
 }, hive_partitioning = false);
 
 CREATE TABLE stored.findings AS
 SELECT r.run_id, f.rank, f.id AS finding_id, f.title, f.failure, f.location.path AS path,
-    f.location.line AS line, f.reproduction.command AS reproduction
+    try_cast(f.location.line AS INTEGER) AS line, f.rule, f.reproduction.command AS reproduction
 FROM read_json(getvariable('findings'), columns = {
-    rank: 'INTEGER', id: 'TEXT', title: 'TEXT', failure: 'TEXT', location: 'STRUCT(path TEXT, line BIGINT)',
-    reproduction: 'STRUCT(command TEXT)'
+    rank: 'INTEGER', id: 'TEXT', title: 'TEXT', failure: 'TEXT', rule: 'TEXT',
+    location: 'STRUCT(path TEXT, line TEXT)', reproduction: 'STRUCT(command TEXT)'
 }, format = 'newline_delimited', filename = true, hive_partitioning = false,
-    maximum_object_size = getvariable('largest_file')) f
+    maximum_object_size = getvariable('longest_line')) f
 JOIN stored.runs r ON r.findings_file = f.filename;
 
 ALTER TABLE stored.runs DROP findings_file;
@@ -28,7 +28,8 @@ ALTER TABLE stored.runs DROP findings_file;
 -- A matching is stale once the findings or the set are no longer the ones that it saw.
 CREATE TEMP TABLE matching_records AS
 SELECT m.setName AS set_name, r.run_id,
-    (m.setHash = s.set_hash AND m.findingsHash = r.findings_hash AND m.formatVersion = 1) IS TRUE AS fresh,
+    (m.setHash = s.set_hash AND m.findingsHash = r.findings_hash AND NOT r.findings_lost
+        AND m.formatVersion = 1 AND m.verdicts IS NOT NULL) IS TRUE AS fresh,
     m.matcherHash AS matcher_hash, m.judgeHash AS judge_hash, m.matchedAt AS matched_at, m.incomplete,
     m.verdicts, m.locatedByChance AS chances, m.judged
 FROM read_json(getvariable('matchings'), columns = {
@@ -39,8 +40,7 @@ FROM read_json(getvariable('matchings'), columns = {
         matches STRUCT(entryId TEXT, rung TEXT, isCatch BOOLEAN, reason TEXT)[])[]',
     judged: 'STRUCT(rank INTEGER, entryId TEXT, same BOOLEAN, executed BOOLEAN, ruled BOOLEAN,
         votes STRUCT(judge TEXT, same BOOLEAN, reason TEXT)[])[]'
-}, format = 'newline_delimited', filename = true, hive_partitioning = false,
-    maximum_object_size = getvariable('largest_file')) m
+}, format = 'newline_delimited', hive_partitioning = false, maximum_object_size = getvariable('longest_line')) m
 JOIN stored.runs r USING (label, arm, product, mode, commit, repeat)
 JOIN stored.sets s ON s.set_name = m.setName;
 
@@ -70,7 +70,7 @@ CREATE VIEW runs AS SELECT * EXCLUDE (run_id), run_id FROM stored.runs;
 CREATE VIEW findings AS
 SELECT m.set_name, r.label, r.arm, r.product, r.mode, r.repeat, f.finding_id, f.rank, f.title,
     CASE WHEN m.fresh THEN coalesce(v.status, 'unjudged') END AS status,
-    v.reason, v.confirmed_by, r.commit, f.path, f.line, f.failure, f.reproduction, r.run_id
+    v.reason, v.confirmed_by, r.commit, f.path, f.line, f.rule, f.failure, f.reproduction, r.run_id
 FROM stored.findings f
 JOIN stored.runs r ON r.run_id = f.run_id
 LEFT JOIN (FROM stored.matchings WHERE fresh) m ON m.run_id = f.run_id

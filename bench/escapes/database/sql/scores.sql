@@ -13,7 +13,7 @@ WITH statuses AS (
         coalesce(sum(v.duplicates), 0)::BIGINT AS duplicates,
         coalesce(sum(v.confirmed), 0)::BIGINT AS confirmed,
         coalesce(sum(v.false_alarms), 0)::BIGINT AS false_alarms,
-        coalesce(sum(r.hits - coalesce(v.decided, 0)), 0)::BIGINT AS unjudged
+        coalesce(sum(r.hits - coalesce(v.decided, 0)) FILTER (s.matched), 0)::BIGINT AS unjudged
     FROM stored.scans s
     LEFT JOIN stored.runs r USING (run_id)
     LEFT JOIN statuses v ON v.set_name = s.set_name AND v.run_id = s.run_id AND s.matched
@@ -51,6 +51,7 @@ WITH of_runs AS (
     SELECT s.block_id, count(DISTINCT s.product) AS products, count(r.run_id) AS runs,
         count(*) FILTER (r.status IN ('capped', 'timed-out')) AS stopped_runs,
         count(*) FILTER (r.status IN ('crashed', 'bad-answer')) AS crashed_runs,
+        count(*) FILTER (r.environment = 'bare') AS bare_runs,
         bool_or(r.unlimited) AS unlimited, string_agg(DISTINCT r.model, ', ' ORDER BY r.model) AS model,
         string_agg(DISTINCT r.tool_version, ', ' ORDER BY r.tool_version) AS tool_version,
         CASE WHEN count(r.cap_usd) = count(r.run_id) THEN max(r.cap_usd) END AS cap_usd,
@@ -78,7 +79,7 @@ SELECT block_id, b.set_name, b.label, b.arm, b.source,
     e.effective_bugs, CASE WHEN m.complete THEN tidy(m.cost_usd / nullif(e.counted, 0)) END AS usd_per_catch,
     CASE WHEN b.source = 'run' THEN r.cap_usd END AS cap_usd, r.unlimited IS TRUE AS unlimited,
     coalesce(COLUMNS(m.* EXCLUDE (block_id, complete, cost_usd)), 0), b.repeats,
-    coalesce(COLUMNS(['products', 'runs', 'stopped_runs', 'crashed_runs']), 0),
+    coalesce(COLUMNS(['products', 'runs', 'stopped_runs', 'crashed_runs', 'bare_runs']), 0),
     r.model, r.tool_version, b.training_cutoff,
     CASE WHEN b.training_cutoff IS NOT NULL THEN coalesce(later.bugs, 0) END AS bugs_after_cutoff,
     later.share AS recall_after_cutoff,

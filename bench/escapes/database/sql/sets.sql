@@ -29,7 +29,7 @@ SELECT setName AS set_name, id, product, issue.number AS issue, language, direct
     issue.createdAt AS reported_at, fix.mergedAt AS fixed_at, issue.title AS title, issue.url AS url,
     fix.url AS fix_url, fix.howLinked AS how_linked, class AS classes, snapshot.why AS live_reason,
     alsoReported AS also_reported, issue.signal.reactions AS reactions, issue.signal.comments AS comments,
-    tests, issue.userWords AS user_words, sites
+    tests, coalesce(corrections, []) AS corrections, issue.userWords AS user_words, sites
 FROM read_json(getvariable('entries'), columns = {
     setName: 'TEXT', id: 'TEXT', product: 'TEXT', direction: 'TEXT', language: 'TEXT',
     issue: 'STRUCT(number INTEGER, url TEXT, title TEXT, createdAt TIMESTAMP, userWords TEXT,
@@ -38,7 +38,7 @@ FROM read_json(getvariable('entries'), columns = {
     preFixSha: 'TEXT', fixSha: 'TEXT', introducedSha: 'TEXT', introducedAt: 'TIMESTAMP',
     sites: 'STRUCT(path TEXT, lines INTEGER[], symbol TEXT)[]', tests: 'TEXT[]',
     snapshot: 'STRUCT(live BOOLEAN, basis TEXT, why TEXT)', class: 'TEXT[]', severity: 'TEXT',
-    executable: 'BOOLEAN'
+    executable: 'BOOLEAN', corrections: 'STRUCT("by" TEXT, why TEXT)[]'
 }, hive_partitioning = false);
 
 CREATE TABLE stored.candidates AS

@@ -1,0 +1,31 @@
+"""The runs of a workspace. DuckDB reads findings and matchings from where they lie: they may be millions."""
+
+from pathlib import Path
+
+from escapes.database.drafting import Draft
+from escapes.database.stored_sets import SetSource, for_set
+from escapes.records.base import digest
+from escapes.records.run import Run
+from escapes.workspace.files import read_record
+from escapes.workspace.layout import Workspace
+from escapes.workspace.runs import findings_file
+
+
+def offer_runs(draft: Draft, workspace: Workspace, run_files: list[Path], sets: list[SetSource]) -> None:
+    # A copy of a run's folder under another name must not count twice.
+    runs = [run for path in run_files if workspace.run(run := read_record(path, Run)) == path.parent]
+    rows, findings, longest_line = [], [], 0
+    for position, run in enumerate(runs, 1):
+        path = findings_file(workspace, run)
+        content = path.read_bytes() if path.exists() else b""
+        is_intact = digest(content) == run.findings_hash
+        rows.append(run.model_dump() | {"position": position, "findingsFile": path if is_intact else None})
+        if is_intact and content:
+            findings.append(path)
+            longest_line = max(longest_line, *map(len, content.split(b"\n")))
+    frozen = [for_set(workspace, source.name) for source in sets if source.state == "frozen"]
+    matchings = [path for each in frozen for run in runs if (path := each.matching(run)).exists()]
+    draft.offer_rows("runs", rows)
+    draft.offer_files("findings", findings)
+    draft.offer_files("matchings", matchings)
+    draft.let("longest_line", 1 + max([longest_line, *(path.stat().st_size for path in matchings)]))
