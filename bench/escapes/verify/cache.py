@@ -14,8 +14,11 @@ from escapes.workspace.files import read_record, write_record
 R = TypeVar("R", bound=Record)
 
 
-def remembered(folder: Path, question: JsonValue, kind: type[R], answer: Callable[[], R]) -> R:
-    path = folder / f"{digest([_code_version(), kind.__name__, question])}.json"
+def place(folder: Path, question: JsonValue) -> Path:
+    return folder / f"{digest([_code_version(), question])}.json"
+
+
+def remembered(path: Path, kind: type[R], answer: Callable[[], R]) -> R:
     try:
         return read_record(path, kind)
     except (FileNotFoundError, InputError):

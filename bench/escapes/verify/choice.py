@@ -23,13 +23,13 @@ class Choice:
 
 
 def choose_fix(mainline: Mainline, issue: Issue) -> Choice:
-    landings = _landings(mainline, issue)
+    landings = _without_reverts(mainline, _landings(mainline, issue))
     attempts = _without_passengers(landings)
     if len(attempts) > 1:
         attempts = [it for it in attempts if changes_source(mainline.repo, it.pre_fix, it.fix)] or attempts
-    kept = [it for it in attempts if not mainline.revert_of(it.commits, it.change.pull)]
+    kept = [it for it in attempts if not mainline.standing_revert(it.commits, it.change.pull)]
     if not kept:
-        revert = mainline.revert_of(attempts[-1].commits, attempts[-1].change.pull) or ""
+        revert = mainline.standing_revert(attempts[-1].commits, attempts[-1].change.pull) or ""
         raise Rejection(3, f"{name_of(attempts[-1].change)} was reverted by {revert[:10]}")
     if issue.reopened_at and max(issue.reopened_at) > max(it.change.merged_at for it in landings):
         raise Rejection(3, f"it was reopened after {name_of(kept[-1].change)}, and no later change is linked")
@@ -78,9 +78,24 @@ def _unwrapped(change: Change, issue: Issue) -> Change:
             if re.search(rf"(?:#|GH-|/issues/){issue.number}\b", commit.message, re.IGNORECASE):
                 url = f"{change.url.rpartition('/pull/')[0]}/commit/{commit.sha}"
                 title = commit.message.partition("\n")[0]
-                bare = {"sha": commit.sha, "url": url, "title": title, "pull": None, "commits": []}
-                return change.model_copy(update=bare)
+                return Change(
+                    how_linked=change.how_linked,
+                    url=url,
+                    sha=commit.sha,
+                    merged_at=change.merged_at,
+                    title=title,
+                )
     return change
+
+
+def _without_reverts(mainline: Mainline, landings: list[Landing]) -> list[Landing]:
+    """A revert quotes the title of the fix that it undoes, and so seems to claim the issue too."""
+    kept: list[Landing] = []
+    for landing in landings:
+        undoers = {sha for it in kept for sha in mainline.reverts(it.commits, it.change.pull)}
+        if not landing.change.title.lower().startswith("revert") or undoers.isdisjoint(landing.commits):
+            kept.append(landing)
+    return kept
 
 
 def _without_passengers(landings: list[Landing]) -> list[Landing]:
@@ -99,10 +114,7 @@ def _without_passengers(landings: list[Landing]) -> list[Landing]:
 
 def _distance(mainline: Mainline, landing: Landing) -> int:
     """0: made on the default branch. 1: merged up into it. 2: only on a stable branch."""
-    arrival = mainline.arrival(landing.fix)
-    if arrival is None:
-        return 2
-    return int(arrival != landing.fix or landing.change.sha != landing.fix)
+    return int("stable-branch" in landing.change.how_linked) if mainline.arrival(landing.fix) else 2
 
 
 def _preference(mainline: Mainline, issue: Issue, landing: Landing) -> tuple[bool, bool, bool, int, float]:

@@ -7,7 +7,7 @@ from escapes.records.config import Product
 from escapes.records.entry import Candidate, Entry, Fix, Report, Signal
 from escapes.verify.evidence import Evidence
 from escapes.verify.guesses import guess_classes, guess_severity
-from escapes.verify.rules import Accepted, Rejected
+from escapes.verify.verdicts import Accepted, Rejected
 
 
 def by_fix(accepted: list[Accepted]) -> list[list[Accepted]]:

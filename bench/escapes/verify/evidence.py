@@ -1,7 +1,5 @@
 """What a fix's commits show: first by reading history, then by running its tests."""
 
-import os
-from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -12,8 +10,16 @@ from escapes.records.proof import Proof
 from escapes.verify.dating.origin import date_fault
 from escapes.verify.dating.sites import fix_sites
 
-# The work is git's, in other processes, so threads are enough.
-THREADS = min(8, os.cpu_count() or 1)
+
+class Question(Record):
+    pre_fix: str
+    fix: str
+    snapshot_sha: str | None
+    words: str
+    """The report and the fix's description, which may name the culprit."""
+    reported_at: Instant | None = None
+    first_attempt: tuple[str, str] | None = None
+    """The pre-fix commit and the fix to date the fault from, if not those above."""
 
 
 class Evidence(Record):
@@ -40,39 +46,32 @@ class Evidence(Record):
         return self
 
 
-def read_evidence(
-    repo: Repo,
-    commits: tuple[str, str],
-    snapshot_sha: str | None,
-    *,
-    first_attempt: tuple[str, str] | None = None,
-    reported_at: datetime | None = None,
-    words: str = "",
-) -> Evidence:
-    """`commits` and `first_attempt` are each a pre-fix commit and a fix."""
-    pre_fix, fix = commits
-    sites, tests = fix_sites(repo, pre_fix, fix)
+def read_evidence(repo: Repo, asked: Question) -> Evidence:
+    sites, tests = fix_sites(repo, asked.pre_fix, asked.fix)
     if not sites:
-        return undated(commits, tests, "the fix changes no source")
-    dated = first_attempt or commits
-    origin = date_fault(repo, *dated, snapshot_sha=snapshot_sha, reported_at=reported_at, words=words)
-    liveness = origin.liveness
-    if snapshot_sha and repo.is_ancestor(fix, snapshot_sha):
+        return undated(asked, tests, "the fix changes no source")
+    origin = date_fault(
+        repo,
+        *(asked.first_attempt or (asked.pre_fix, asked.fix)),
+        snapshot_sha=asked.snapshot_sha,
+        reported_at=asked.reported_at,
+        words=asked.words,
+    )
+    liveness, moved = origin.liveness, origin.snapshot_paths
+    if asked.snapshot_sha and repo.is_ancestor(asked.fix, asked.snapshot_sha):
         liveness = Liveness(live=False, basis="history", why="the snapshot already holds the fix")
     return Evidence(
-        fix_sha=fix,
-        pre_fix_sha=pre_fix,
+        fix_sha=asked.fix,
+        pre_fix_sha=asked.pre_fix,
         introduced_sha=origin.introduced_sha,
         introduced_at=origin.introduced_at,
-        sites=[
-            site.model_copy(update={"snapshot_path": origin.snapshot_paths.get(site.path)}) for site in sites
-        ],
+        sites=[site.model_copy(update={"snapshot_path": moved.get(site.path)}) for site in sites],
         tests=tests,
         snapshot=liveness,
         escaped=origin.escaped,
     )
 
 
-def undated(commits: tuple[str, str], tests: list[str], why: str) -> Evidence:
+def undated(asked: Question, tests: list[str], why: str) -> Evidence:
     unknown = Liveness(live=None, basis="history", why=why)
-    return Evidence(pre_fix_sha=commits[0], fix_sha=commits[1], sites=[], tests=tests, snapshot=unknown)
+    return Evidence(pre_fix_sha=asked.pre_fix, fix_sha=asked.fix, sites=[], tests=tests, snapshot=unknown)

@@ -11,9 +11,7 @@ from escapes.verify.rejection import Rejection
 from escapes.verify.words import any_word, prose
 
 _BUG_LABEL = any_word(r"bugs?|bugfix|defect|regression|crash|panic|memory leak|data loss")
-_DENYING_LABEL = any_word(
-    r"not? (?:a )?bug|invalid(?! \w)|wont ?fix|works ?for ?me|by design|(?:works|working) as \w+"
-)
+_DENYING_LABEL = any_word(r"not? (?:a )?bug|invalid(?! \w)|works ?for ?me|by design|(?:works|working) as \w+")
 _OTHER_LABEL = any_word(
     r"enhancement|features?(?: request)?$|proposal|rfc|idea|suggestion|improvement|question"
     r"|(?:^|type |kind )support$|discussion|docs?|documentation|website|^(?:\w+ )?ci$|chore|task"
@@ -37,7 +35,7 @@ _WISH = any_word(
 _WISH_TITLE = re.compile(
     r"\W*(?:add|allow|support|implement|provide|expose|enable|make|consider|improve|introduce|use"
     r"|update|upgrade|remove|drop|rename|migrate|please"
-    r"|feat|feature|enh|enhancement|proposal|rfc|request|suggestion|idea)\b(?!\()",
+    r"|feat|feature|enh|enhancement|proposal|rfc|request|suggestion|idea)\b(?![(-]| after free)",
     re.IGNORECASE,
 )
 _QUESTION_TITLE = re.compile(
@@ -45,31 +43,31 @@ _QUESTION_TITLE = re.compile(
 )
 _BUG_TITLE = re.compile(r"\W*bug\b", re.IGNORECASE)
 _REPAIR = any_word(r"fix\w*|avoid|prevent|correct\w*|repair|restore|handle|guard|do(?: not|n.t)")
+_FIX_TITLE = re.compile(r"\W*(?:bug|bugfix|hotfix|fix\w*)\b", re.IGNORECASE)
 _NOT_REPAIR = re.compile(
     r"\W*(?:feat|docs?|chore|ci|perf|refactor|style|test|add|implement)\b", re.IGNORECASE
 )
 _TRACE = re.compile(
-    r"Traceback \(most|stack traceback|panicked at|^panic:|^\s+at \S+.*:\d+|\w(?:Error|Exception):", re.M
+    r"Traceback \(most|stack traceback|panicked at|^panic:|^[ \t]+at \S.{0,200}:\d|\w(?:Error|Exception):",
+    re.M,
 )
 
-# Work that trackers file as bugs though nothing fails for a user. It is known by its title.
-_HARMLESS = {
-    "a warning clean-up": re.compile(
-        r"(?<!\w)-W[a-z][\w-]+"
-        r"|(?i:\b(?:compil\w+|build|gcc|clang|msvc|unused(?: \w+)?|deprecation) ?warnings?\b)"
-    ),
-    "about documentation": re.compile(
-        r"^\W*(?:docs?|documentation)\s*[]:]"
-        r"|\b(?:typo|broken link|dead link)s?\b.*\b(?:docs?|documentation|readme)\b",
-        re.IGNORECASE,
-    ),
-    "about the project's own CI or tests": re.compile(
-        r"^\W*ci\b|\bflaky tests?\b|^\W*(?:bug\W+)?(?:test ?suite|ci) fail", re.IGNORECASE
-    ),
-}
-_HARM = any_word(r"crash\w*|segfault\w*|errors?|werror|fail\w*|break\w*|false positives?|wrong\w*")
-_ANALYSER = re.compile(
-    r"\bstatic (?:code )?analy(?:sis|[sz]ers?)\b[^.\n]{0,60}\b(?:report|f[io]u?nd|flag|detect)", re.I
+# Trackers file these as bugs, though nothing fails for a user.
+_WARNING_TITLE = re.compile(
+    r"(?<!\w)-W[a-z][\w-]+|(?i:\b(?:compiler|compilation|build|deprecation) ?warnings?\b)"
+)
+_COMPILER_WARNING = re.compile(r"\[-W[a-z][\w=+-]+\]|\bwarning C\d{4}\b")
+_DOCS_TITLE = re.compile(
+    r"^\W*(?:docs?|documentation)\s*[]:]"
+    r"|\b(?:typo|broken link|dead link)s?\b.{0,80}\b(?:docs|documentation|readme)\b",
+    re.IGNORECASE,
+)
+_CI_TITLE = re.compile(r"^\W*(?:bug\W+)?(?:ci\s*[]:]|(?:test ?suite|ci) fail|flaky tests?\b)", re.IGNORECASE)
+_ANALYSER = any_word(
+    r"static (?:code )?analy(?:sis|[sz]ers?)\b[^.\n]{0,60}\b(?:reported|found|flagged|detected)"
+)
+_HARM = any_word(
+    r"crash\w*|segfault\w*|errors?|werror|fail\w*|br[eo]a?k\w*|wrong\w*|incorrect\w*|false|spurious|missing|not?"
 )
 
 
@@ -83,28 +81,46 @@ def check_failure(issue: Issue, words: str, fix: Change | None, product: Product
     if label := _matching(labels, _DENYING_LABEL):
         raise Rejection(2, f"it is labelled {label!r}")
     text = prose(words)
-    _check_harm(issue.title, text)
-    if label := _matching(labels, _BUG_LABEL):
-        return f"it is labelled {label!r}"
-    if label := _matching(labels, _OTHER_LABEL):
-        raise Rejection(2, f"it is labelled {label!r}, and not as a bug")
-    if _weigh(issue.title, text, words, fix) > 0:
-        return "it has no telling label, but reads as a failure"
-    kind = "a question" if _QUESTION_TITLE.match(issue.title) else "a wish"
-    tells = _WISH.search(text) or _WISH_TITLE.match(issue.title) or _QUESTION_TITLE.match(issue.title)
-    raise Rejection(2, f"it has no bug label, and {f'reads as {kind}' if tells else 'tells of no failure'}")
+    if harmless := _harmless(issue.title, text, words):
+        raise Rejection(2, harmless)
+
+    bug, other = _matching(labels, _BUG_LABEL), _matching(labels, _OTHER_LABEL)
+    if other and not bug:
+        raise Rejection(2, f"it is labelled {other!r}, and not as a bug")
+    weight = _weigh(issue.title, text, words, fix)
+    # A bug form labels whatever is filed through it, so the label yields to plain signs of something else.
+    if bug and weight > (0 if other else -4):
+        return f"it is labelled {bug!r}"
+    if not bug and weight > (1 if fix else 0):
+        return "it reads as a failure, though no label says so"
+    standing = f"it is labelled {bug!r}, but" if bug else "it has no bug label, and"
+    raise Rejection(2, f"{standing} {_reading(issue.title, text)}")
 
 
-def _check_harm(title: str, text: str) -> None:
-    for kind, pattern in _HARMLESS.items():
-        if pattern.search(title) and not (kind == "a warning clean-up" and _HARM.search(title)):
-            raise Rejection(2, f"its title says that it is {kind}")
-    if _ANALYSER.search(text) and not _HARM.search(title):
-        raise Rejection(2, "a static analyser found it, and its title tells of no failure")
+def _harmless(title: str, text: str, words: str) -> str | None:
+    if _DOCS_TITLE.search(title):
+        return "it is about documentation"
+    if _CI_TITLE.search(title):
+        return "it is about the project's own CI or tests"
+    if _HARM.search(title):
+        return None
+    if _WARNING_TITLE.search(title) or ("warning" in title.lower() and _COMPILER_WARNING.search(words)):
+        return "it is a warning clean-up"
+    if _ANALYSER.search(text):
+        return "a static analyser found it, and its title tells of no failure"
+    return None
+
+
+def _reading(title: str, text: str) -> str:
+    if _QUESTION_TITLE.match(title):
+        return "reads as a question"
+    return (
+        "reads as a wish" if _WISH_TITLE.match(title) or _WISH.search(text) else "tells of no clear failure"
+    )
 
 
 def _weigh(title: str, text: str, words: str, fix: Change | None) -> int:
-    signs = [
+    signs: list[tuple[int, object]] = [
         (2, _BUG_TITLE.match(title)),
         (2, _FAILURE.search(_BUG_TITLE.sub("", title))),
         (1, _FAILURE.search(text.partition("\n")[2])),
@@ -117,6 +133,7 @@ def _weigh(title: str, text: str, words: str, fix: Change | None) -> int:
         signs += [
             (2, _matching(fix.labels, _BUG_LABEL)),
             (1, _REPAIR.search(fix.title)),
+            (1, _FIX_TITLE.match(fix.title)),
             (-2, _NOT_REPAIR.match(fix.title)),
         ]
     return sum(weight for weight, seen in signs if seen)

@@ -11,6 +11,7 @@ _SIGNS: dict[BugClass, re.Pattern[str]] = {
         r"unauthori[sz]ed|privilege escalation|(?:auth\w*|permissions?|access) (?:checks? )?bypass"
         r"|bypass\w* (?:the )?(?:auth|permission|login)\w*|(?:path|directory) traversal"
         r"|(?:sql|command) injection|xss|(?:other|another) users?'s?"
+        r"|(?:tenant|user|account|session|customer)'?s?'? (?:\w+ ){0,2}leaks? (?:in)?to"
         r"|without (?:logging in|permission|authenticat\w+)"
         r"|(?:leak|expos)\w+ (?:\w+ )?(?:password|token|secret|credential)s?"
     ),
@@ -18,7 +19,7 @@ _SIGNS: dict[BugClass, re.Pattern[str]] = {
         r"data ?loss"
         r"|(?:data|files?|changes|records?|rows?|entries) (?:\w+ ){0,2}"
         r"(?:lost|deleted|overwritten|corrupted|wiped|erased|dropped)"
-        r"|silently (?:truncat|drop|discard|overwrit|delet)\w+"
+        r"|silently (?:truncat|drop|discard|overwrit|delet|los)\w+"
         r"|(?:los(?:es|ing|t)|wipes|erases|corrupts|overwrites) (?:\w+ ){0,2}"
         r"(?:data|files?|changes|records?|rows?)"
     ),
@@ -36,12 +37,14 @@ _SIGNS: dict[BugClass, re.Pattern[str]] = {
         r"|(?:not|n.t) (?:work|start|load|build|compile|open)\w*|errors?|infinite loop|time[sd]? ?out"
     ),
 }
+_GRAVE = ("lost-data", "wrong-access")
 _MAIN_FLOW = any_word(
     r"unusable|(?:can ?not|can.t|unable to|fails? to) (?:start|install|launch|log ?in|boot)"
     r"|(?:crash\w*|fails?|hangs?) (?:on|at) (?:start ?up|launch|import)"
 )
 _COSMETIC = any_word(
-    r"cosmetic|typo|misspel\w+|misalign\w+|(?:misleading|confusing|unclear) (?:error|warning|message)"
+    r"cosmetic|typo in (?:the )?(?:\w+ )?(?:message|help|output|label)"
+    r"|misspel\w+|misalign\w+|(?:misleading|confusing|unclear) (?:error|warning|message)"
     r"|(?:easy|simple|trivial) workaround"
 )
 _HIGH_LABEL = any_word(r"critical|blocker|urgent|p0|high|security")
@@ -49,15 +52,15 @@ _LOW_LABEL = any_word(r"minor|trivial|cosmetic|low(?!.level|.hanging)")
 
 
 def guess_classes(words: str) -> list[BugClass]:
-    """The title says what the reporter minded most, so its classes come first."""
+    """The title says what the reporter minded most, so its classes come first, after any grave one."""
     title, _, body = words.partition("\n")
     found = [*_classes_in(title), *_classes_in(prose(body))] or _classes_in(body)
-    return list(dict.fromkeys(found))[:2] or ["wrong-result"]
+    return sorted(dict.fromkeys(found), key=lambda name: name not in _GRAVE)[:2] or ["wrong-result"]
 
 
 def guess_severity(words: str, labels: list[str], classes: list[BugClass]) -> Severity:
     title, marks = words.partition("\n")[0], "\n".join(labels)
-    if classes[0] in ("lost-data", "wrong-access") or _HIGH_LABEL.search(marks) or _MAIN_FLOW.search(title):
+    if classes[0] in _GRAVE or _HIGH_LABEL.search(marks) or _MAIN_FLOW.search(title):
         return "high"
     return "low" if _LOW_LABEL.search(marks) or _COSMETIC.search(title) else "medium"
 

@@ -1,13 +1,15 @@
 """Where a change sits in history: its last commit, and the last state without any of it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import takewhile
 
 from escapes.code.paths import role
+from escapes.git.branch_names import is_long_lived
 from escapes.git.repo import Commit, Repo
 from escapes.records.tracker import Change
-from escapes.verify.mainline import LONG_LIVED, Mainline
+from escapes.verify.mainline import Mainline
 from escapes.verify.rejection import Rejection
 
 _MERGED_BRANCH = re.compile(
@@ -29,21 +31,23 @@ class Landing:
 def land(mainline: Mainline, change: Change) -> Landing:
     if change.sha is None:
         raise Rejection(4, f"the tracker doesn't say which commit landed {name_of(change)}")
-    sha = change.sha if mainline.arrival(change.sha) else mainline.repo.resolve(change.sha)
+    known = mainline.arrival(change.sha) or mainline.is_released(change.sha)
+    sha = change.sha if known else mainline.repo.resolve(change.sha)
     if sha is None:
         raise Rejection(4, f"the clone lacks {change.sha[:10]}, the commit of {name_of(change)}")
     if not mainline.arrival(sha) and not mainline.is_released(sha):
         raise Rejection(3, f"{name_of(change)} reached neither the default branch nor a stable one")
-    if change.pull is None:
-        sha = _with_its_merge(mainline, sha)
-    recent = mainline.repo.log("--first-parent", f"-{len(change.commits) or 1}", sha, "--")
-    own = _own_commits(recent, change)
-    if not own[-1].parents:
-        raise Rejection(4, f"the clone has no commit before {own[-1].sha[:10]}")
-    pre_fix = own[-1].parents[0]
-    merges = any(len(commit.parents) > 1 for commit in own)
-    commits = _between(mainline.repo, pre_fix, sha) if merges else [commit.sha for commit in own]
-    return Landing(change, pre_fix, sha, commits)
+    sha = _own_merge(mainline, sha, change.head_sha) if change.pull else _with_its_merge(mainline, sha)
+    own = _own_commits(mainline.first_parents(sha), change)
+    # A branch that took in its base and was then fast-forwarded started afresh at that merge.
+    inside = {commit.sha for commit in own} | {commit.sha for commit in change.commits}
+    outside = [parent for commit in own for parent in commit.parents if parent not in inside]
+    before = outside or mainline.commit(sha).parents
+    if not before or (own and not own[-1].parents):
+        raise Rejection(4, f"the clone has no commit before {name_of(change)}")
+    merges = any(len(commit.parents) > 1 for commit in own or [mainline.commit(sha)])
+    commits = _between(mainline.repo, before[0], sha) if merges else [it.sha for it in own] or [sha]
+    return Landing(change, before[0], sha, commits)
 
 
 def name_of(change: Change) -> str:
@@ -53,7 +57,7 @@ def name_of(change: Change) -> str:
 def syncs_branches(title: str) -> bool:
     """Whether a merge of this title carries one long-lived branch into another."""
     merge = _MERGED_BRANCH.match(title)
-    return bool(merge and LONG_LIVED.fullmatch(merge["branch"]))
+    return bool(merge and is_long_lived(merge["branch"]))
 
 
 def changes_source(repo: Repo, before: str, after: str) -> bool:
@@ -61,7 +65,7 @@ def changes_source(repo: Repo, before: str, after: str) -> bool:
     return any(role(path) == "source" for path in paths)
 
 
-def _own_commits(recent: list[Commit], change: Change) -> list[Commit]:
+def _own_commits(recent: Iterable[Commit], change: Change) -> list[Commit]:
     """A merge or a squash adds one first-parent commit. A rebase or a fast-forward adds the pull
     request's own, which keep their author dates and subjects though not always their SHAs."""
     shas = {commit.sha for commit in change.commits}
@@ -74,7 +78,16 @@ def _own_commits(recent: list[Commit], change: Change) -> list[Commit]:
             return True
         return commit.sha in shas
 
-    return list(takewhile(is_own, recent)) or recent[:1]
+    return list(takewhile(is_own, recent))
+
+
+def _own_merge(mainline: Mainline, sha: str, head: str | None) -> str:
+    """GitHub credits a pull request that landed as part of a batch to the merge of the whole batch."""
+    parents = mainline.commit(sha).parents
+    if len(parents) < 2 or head is None or head in (sha, *parents):
+        return sha
+    batch = map(mainline.commit, _between(mainline.repo, parents[0], sha))
+    return next((commit.sha for commit in batch if head in commit.parents[1:]), sha)
 
 
 def _with_its_merge(mainline: Mainline, sha: str) -> str:
@@ -83,7 +96,7 @@ def _with_its_merge(mainline: Mainline, sha: str) -> str:
     if merge is None or merge == sha:
         return sha
     repo = mainline.repo
-    title = _subject(repo.commit(merge).message)
+    title = _subject(mainline.commit(merge).message)
     if title.startswith("Merge pull request") and not syncs_branches(title):
         return merge
     brought = _between(repo, mainline.parents[merge][0], merge)

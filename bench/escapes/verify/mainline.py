@@ -1,37 +1,58 @@
-"""The default branch's history, read once for all of a product's issues."""
+"""The default branch's history, and what of it was undone. It is read once for all of a product's issues."""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import datetime
 
 from escapes.errors import InputError
-from escapes.git.repo import Repo
+from escapes.git.ancestry import ancestry
+from escapes.git.branch_names import is_long_lived
+from escapes.git.repo import Commit, Repo
 
-# The names that projects give to branches that outlive any one change.
-LONG_LIVED = re.compile(
-    r"(?:main|master|trunk|dev|develop|development|next"
-    r"|(?:stable|releases?|maint|maintenance|lts|support)(?:[-_/][\w./-]*)?"
-    r"|(?:[a-z]+[-_/])?v?\d+(?:\.(?:\d+|x))+(?:[-_][a-z]+)?|v\d+)",
-    re.IGNORECASE,
+_REVERTED_COMMIT = re.compile(r"\b[Rr]everts commits?\s+([0-9a-f]{7})[0-9a-f]*\b")
+# GitHub's button names the pull request in the description, which a squash may drop, and quotes its title.
+_REVERTED_PULL = re.compile(
+    r'^Reverts (?:[\w.-]+/[\w.-]+)?#(\d{1,9})|\ARevert "(?!Revert).*\((?:#|GH-)(\d{1,9})\)"', re.M
 )
-_REVERTS = re.compile(
-    r"This reverts commits? (?P<sha>[0-9a-f]{7,40})\b|^Reverts (?:[\w.-]+/[\w.-]+)?#(?P<pull>\d+)"
-    r"|\ARevert \".*\((?:#|GH-)(?P<titled>\d+)\)\"",
-    re.MULTILINE,
-)
+_OWN_PULL = re.compile(r"\AMerge pull request #(\d{1,9})|\A.*\((?:#|GH-)(\d{1,9})\)$", re.M)
 
 
 class Mainline:
-    def __init__(self, repo: Repo) -> None:
+    def __init__(self, repo: Repo, since: datetime) -> None:
         self.repo = repo
-        lines = [line.split() for line in repo.text("rev-list", "--parents", "HEAD", "--").splitlines()]
-        self.parents = {sha: parents for sha, *parents in lines}
-        self.head = lines[0][0]
+        self.head = repo.text("rev-parse", "HEAD").strip()
+        graph = ancestry(repo)
+        graph.load(self.head)
+        self.parents = graph.parents
+        self._arrivals = self._find_arrivals(list(graph.first_parents(self.head)))
         # Deepening a shallow clone changes these, and with them what blame can say.
-        self.roots = sorted(sha for sha, parents in self.parents.items() if not parents)
-        self._arrivals = self._find_arrivals()
-        self._released = self._find_released()
-        self._reverts = self._find_reverts()
+        self.roots = sorted(sha for sha in self._arrivals if not self.parents[sha])
+
+        branches = repo.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").splitlines()
+        stable = ["--tags", *(f"refs/heads/{name}" for name in branches if is_long_lived(name))]
+        self._released = set(repo.text("rev-list", *stable, "^HEAD", "--").split())
+
+        # One call for the window, in place of one for each change.
+        recent = repo.log(f"--since={since:%Y-%m-%d %H:%M:%S %z}", "HEAD", *stable, "--")
+        self._commits = {commit.sha: commit for commit in recent}
+
+        self._reverts: dict[str | int | None, list[str]] = defaultdict(list)
+        for commit in recent:
+            targets = _REVERTED_COMMIT.findall(commit.message) or _pulls(_REVERTED_PULL, commit.message)
+            for target in targets:
+                self._reverts[target].append(commit.sha)
+
+    def commit(self, sha: str) -> Commit:
+        return self._commits.get(sha) or self.repo.commit(sha)
+
+    def first_parents(self, sha: str) -> Iterator[Commit]:
+        """The commit itself, and then back to a root."""
+        while True:
+            yield (commit := self.commit(sha))
+            if not commit.parents:
+                return
+            sha = commit.parents[0]
 
     def arrival(self, sha: str) -> str | None:
         """The first-parent commit that brought `sha` to the default branch, which may be itself."""
@@ -41,21 +62,24 @@ class Mainline:
         """Whether it is off the default branch, but on a stable branch or under a tag."""
         return sha in self._released
 
-    def revert_of(self, shas: list[str], pull: int | None = None) -> str | None:
-        """The commit that undid one of `shas` or the pull request, unless that was undone in turn."""
-        for name in [*(sha[:7] for sha in shas), f"#{pull}"]:
-            for revert in self._reverts.get(name, []):
-                if revert not in shas and not self._is_undone(revert):
+    def reverts(self, shas: list[str], pull: int | None) -> list[str]:
+        """The other commits that say that they undo one of `shas`, or the pull request."""
+        names = [*(sha[:7] for sha in shas), pull]
+        return [revert for name in names for revert in self._reverts.get(name, []) if revert not in shas]
+
+    def standing_revert(self, shas: list[str], pull: int | None) -> str | None:
+        """One of those reverts that was not undone in turn."""
+        for revert in self.reverts(shas, pull):
+            arrival = self.arrival(revert)
+            # A revert on a stable branch leaves the default branch as it was.
+            if arrival or not self.arrival(shas[0]):
+                landed = arrival or revert
+                pulls = _pulls(_OWN_PULL, self.commit(landed).message)
+                if not self.standing_revert([revert, landed], pulls[0] if pulls else None):
                     return revert
         return None
 
-    def _is_undone(self, sha: str) -> bool:
-        return any(not self._is_undone(revert) for revert in self._reverts.get(sha[:7], []))
-
-    def _find_arrivals(self) -> dict[str, str]:
-        line = [self.head]
-        while parents := self.parents[line[-1]]:
-            line.append(parents[0])
+    def _find_arrivals(self, line: list[str]) -> dict[str, str]:
         arrivals: dict[str, str] = {}
         for arrival in reversed(line):
             pending = [arrival]
@@ -65,23 +89,9 @@ class Mainline:
                     pending += self.parents[sha]
         return arrivals
 
-    def _find_released(self) -> set[str]:
-        branches = self.repo.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
-        tips = "".join(f"refs/heads/{name}\n" for name in branches if LONG_LIVED.fullmatch(name))
-        return set(self.repo.text("rev-list", "--stdin", "--tags", "^HEAD", stdin=tips.encode()).split())
 
-    def _find_reverts(self) -> dict[str, list[str]]:
-        reverts = defaultdict(list)
-        for commit in self.repo.log("--grep=[Rr]evert", "HEAD", "--"):
-            named = [match.groupdict() for match in _REVERTS.finditer(commit.message)]
-            # A squashed branch lists its own commits' messages, and a revert of a revert quotes the first.
-            if not commit.message.lower().startswith('revert "revert'):
-                pulls = {name["pull"] or name["titled"] for name in named} - {None}
-            else:
-                pulls = set()
-            for target in {name["sha"][:7] for name in named if name["sha"]} or {f"#{n}" for n in pulls}:
-                reverts[target].append(commit.sha)
-        return reverts
+def _pulls(pattern: re.Pattern[str], message: str) -> list[int]:
+    return [int("".join(groups)) for groups in pattern.findall(message)]
 
 
 def snapshot_commit(repo: Repo, snapshot: datetime, name: str) -> str:

@@ -1,43 +1,29 @@
-"""The six rules, put to one issue at a time."""
+"""The six rules, put to a product's issues in order."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import JsonValue
-
+from escapes.git.diff import MissingBlob
 from escapes.git.repo import GitError
 from escapes.records.config import Product
 from escapes.records.entry import Correction
 from escapes.records.tracker import Issue
-from escapes.verify.cache import remembered
+from escapes.verify.cache import place
 from escapes.verify.choice import Choice, choose_fix
 from escapes.verify.corrections import ruling_on_bug
-from escapes.verify.evidence import Evidence, read_evidence
+from escapes.verify.evidence import Question
 from escapes.verify.failure import check_failure
 from escapes.verify.mainline import Mainline
 from escapes.verify.rejection import Rejection
 from escapes.verify.reporter import check_reporter
 from escapes.verify.templates import Templates
+from escapes.verify.verdicts import Accepted, Claim, Rejected
 from escapes.verify.words import user_words
+from escapes.verify.workers import CORES, cached_evidence, read_ahead
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Accepted:
-    issue: Issue
-    words: str
-    why_a_bug: str
-    choice: Choice
-    evidence: Evidence
-
-
-@dataclass(frozen=True)
-class Rejected:
-    issue: Issue
-    rejection: Rejection
-    choice: Choice | None
 
 
 @dataclass(frozen=True)
@@ -52,7 +38,14 @@ class Rules:
     development_list: str | None
     cache: Path
 
-    def judge(self, issue: Issue) -> Accepted | Rejected:
+    def judge(self, issues: list[Issue]) -> list[Accepted | Rejected]:
+        with ThreadPoolExecutor(CORES) as pool:
+            screened = list(pool.map(self._screen, issues))
+            claims = [it for it in screened if isinstance(it, Claim)]
+            read_ahead(self.mainline.repo, dict(map(self._question, claims)))
+            return [*(it for it in screened if isinstance(it, Rejected)), *pool.map(self._bear_out, claims)]
+
+    def _screen(self, issue: Issue) -> Claim | Rejected:
         # The fix is sought first: rule 2 reads it, and a rejected candidate still shows it.
         choice = self._choose(issue)
         found = choice if isinstance(choice, Choice) else None
@@ -60,15 +53,14 @@ class Rules:
             check_reporter(issue, self.product.reporters)
             words = user_words(issue, self.templates)
             why_a_bug = self._check_failure(issue, words, found)
-            self._check_closure(issue)
-            if isinstance(choice, Rejection):
-                raise choice
-            evidence = self._check_history(issue, words, choice)
-            if self.development_list:
-                raise Rejection(6, f"the product is on the development list {self.development_list}")
+            self._check_closure(issue, found)
         except Rejection as rejection:
-            return Rejected(issue, rejection.with_traceback(None), found)
-        return Accepted(issue, words, why_a_bug, choice, evidence)
+            return Rejected(issue, rejection, found)
+        return (
+            Claim(issue, words, why_a_bug, choice)
+            if isinstance(choice, Choice)
+            else Rejected(issue, choice, None)
+        )
 
     def _choose(self, issue: Issue) -> Choice | Rejection:
         try:
@@ -85,50 +77,57 @@ class Rules:
             raise Rejection(2, f"{ruling.by} ruled it not a bug ({ruling.why})")
         return check_failure(issue, words, choice.landing.change if choice else None, self.product)
 
-    def _check_closure(self, issue: Issue) -> None:
-        if (issue.state_reason or "").lower() == "not_planned" and not issue.duplicate_of:
+    def _check_closure(self, issue: Issue, choice: Choice | None) -> None:
+        reason = (issue.state_reason or "").lower()
+        if issue.duplicate_of or reason == "duplicate":
+            # An original from outside the window may have been known before the snapshot.
+            if not (choice and (issue.duplicate_of or "").lower() in self.window):
+                raise Rejection(3, f"it was closed as a duplicate of {issue.duplicate_of or 'another issue'}")
+        elif reason == "not_planned" and not (
+            choice and issue.closed_at and choice.landing.change.merged_at > issue.closed_at
+        ):
             raise Rejection(3, "it was closed as not planned")
-        # An original from outside the window may have been known before the snapshot.
-        if issue.duplicate_of and not (issue.changes and issue.duplicate_of.lower() in self.window):
-            raise Rejection(3, f"it was closed as a duplicate of {issue.duplicate_of}")
-        if (issue.state_reason or "").lower() == "duplicate" and not issue.duplicate_of:
-            raise Rejection(3, "it was closed as a duplicate")
 
-    def _check_history(self, issue: Issue, words: str, choice: Choice) -> Evidence:
-        repo = self.mainline.repo
-        commits = choice.landing.pre_fix, choice.landing.fix
-        first = choice.first_attempt.pre_fix, choice.first_attempt.fix
-        question: JsonValue = [*commits, *first, self.snapshot_sha, issue.created_at.isoformat(), words]
+    def _question(self, claim: Claim) -> tuple[Path, Question]:
+        """With the place of its answer in the cache."""
+        landing, first = claim.choice.landing, claim.choice.first_attempt
+        question = Question(
+            pre_fix=landing.pre_fix,
+            fix=landing.fix,
+            snapshot_sha=self.snapshot_sha,
+            words="\n".join([claim.words, landing.change.title, landing.change.body]),
+            reported_at=claim.issue.created_at,
+            first_attempt=(first.pre_fix, first.fix),
+        )
+        return place(self.cache, [question.model_dump(mode="json"), *self.mainline.roots]), question
+
+    def _bear_out(self, claim: Claim) -> Accepted | Rejected:
+        path, question = self._question(claim)
         try:
-            evidence = remembered(
-                self.cache,
-                [question, *self.mainline.roots],
-                Evidence,
-                lambda: read_evidence(
-                    repo,
-                    commits,
-                    self.snapshot_sha,
-                    first_attempt=first,
-                    reported_at=issue.created_at,
-                    words=words,
-                ),
-            )
+            evidence = cached_evidence(self.mainline.repo, question, path)
         except Exception as error:
-            raise self._unreadable(issue, error) from None
+            return Rejected(claim.issue, self._unreadable(claim.issue, error), claim.choice)
         if not evidence.sites:
-            raise Rejection(
-                4, f"its fix changes {'tests, but ' if evidence.tests else ''}none of the product's source"
-            )
-        if evidence.escaped is False:
+            only = "tests, but " if evidence.tests else ""
+            rejection = Rejection(4, f"its fix changes {only}none of the product's source")
+        elif evidence.escaped is False:
             culprit = f" with {evidence.introduced_sha[:10]}" if evidence.introduced_sha else ""
-            raise Rejection(5, f"the fault reached the default branch{culprit} only after the report")
-        return evidence
+            rejection = Rejection(5, f"the fault reached the default branch{culprit} only after the report")
+        elif self.development_list:
+            rejection = Rejection(6, f"the product is on the development list {self.development_list}")
+        else:
+            return Accepted(**vars(claim), evidence=evidence)
+        return Rejected(claim.issue, rejection, claim.choice)
 
     def _unreadable(self, issue: Issue, error: Exception) -> Rejection:
         """One odd issue must not stop the product. A fault of the machine must, or chance shrinks the set."""
         if isinstance(error, OSError | MemoryError):
             raise error
+        if isinstance(error, MissingBlob):
+            return Rejection(
+                4, f"the clone lacks the content of {', '.join(error.paths)}, which its fix changes"
+            )
         log.warning("%s#%d is left out: %r", self.product.repo, issue.number, error)
         if isinstance(error, GitError):
-            return Rejection(4, "git can't read its fix; the clone may lack a file that it changes")
+            return Rejection(4, "git can't read its fix in this clone")
         return Rejection(4, f"Escapes failed to read its fix ({type(error).__name__})")

@@ -1,20 +1,18 @@
 """Verify: a product's mined issues become candidates, and those that pass the six rules become entries."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 from escapes.errors import InputError
 from escapes.git.repo import Repo
 from escapes.records.config import Product
 from escapes.records.entry import PinnedProduct, Verification
 from escapes.records.tracker import Issue
-from escapes.verify.cache import remembered
+from escapes.verify.cache import place, remembered
 from escapes.verify.corrections import corrected, load_corrections
 from escapes.verify.entries import accepted_candidate, by_fix, entry_of, rejected_candidate
-from escapes.verify.evidence import THREADS
 from escapes.verify.mainline import Mainline, snapshot_commit
 from escapes.verify.mined import load_tracker
-from escapes.verify.rules import Accepted, Rejected, Rules
+from escapes.verify.rules import Rules
 from escapes.verify.templates import Templates, read_templates
+from escapes.verify.verdicts import Accepted, Rejected
 from escapes.workspace.development import development_products
 from escapes.workspace.files import write_record
 from escapes.workspace.layout import Workspace, folder_name
@@ -33,8 +31,7 @@ def _verify(workspace: Workspace, product: Product, execute: bool) -> Verificati
     config = workspace.config
     issues = load_tracker(workspace, product.repo).issues
     rules = _rules_for(workspace, product, issues)
-    with ThreadPoolExecutor(THREADS) as pool:
-        verdicts = list(pool.map(rules.judge, issues))
+    verdicts = rules.judge(issues)
 
     candidates = [rejected_candidate(product, it) for it in verdicts if isinstance(it, Rejected)]
     entries = []
@@ -69,15 +66,16 @@ def _rules_for(workspace: Workspace, product: Product, issues: list[Issue]) -> R
     if not repo.path.exists():
         raise InputError(f"{product.repo} has not been cloned: run `escapes mine`")
     snapshot_sha = snapshot_commit(repo, workspace.config.snapshot, product.repo)
-    mainline = Mainline(repo)
+    mainline = Mainline(repo, workspace.config.snapshot)
     cache = workspace.cache / "verify" / folder_name(product.repo)
+    templates = remembered(
+        place(cache, [mainline.head, *mainline.roots]), Templates, lambda: read_templates(repo)
+    )
     return Rules(
         product=product,
         mainline=mainline,
         snapshot_sha=snapshot_sha,
-        templates=remembered(
-            cache, [mainline.head, *mainline.roots], Templates, lambda: read_templates(repo)
-        ),
+        templates=templates,
         corrections=load_corrections(workspace, product.repo),
         window=frozenset(issue.url.lower() for issue in issues),
         development_list=development_products(workspace).get(product.repo),

@@ -8,16 +8,17 @@ from pathlib import Path
 from escapes.errors import InputError
 from escapes.git.repo import GitError, Repo
 from escapes.sandbox.files import scratch_folder
-from escapes.verify.evidence import THREADS, Evidence, read_evidence, undated
+from escapes.verify.evidence import Evidence, Question, read_evidence, undated
 from escapes.verify.mainline import is_shallow, snapshot_commit
+from escapes.verify.workers import CORES
 
 
 def trace(clone: Path, revisions: list[str], snapshot: datetime | None, *, execute: bool) -> list[Evidence]:
     repo = _open(clone)
-    fixes = [_with_parent(repo, revision) for revision in revisions]
     snapshot_sha = snapshot_commit(repo, snapshot, str(clone)) if snapshot else None
-    with ThreadPoolExecutor(THREADS) as pool:
-        traced = list(pool.map(lambda commits: _read(repo, commits, snapshot_sha), fixes))
+    questions = [_question(repo, revision, snapshot_sha) for revision in revisions]
+    with ThreadPoolExecutor(CORES) as pool:
+        traced = list(pool.map(lambda question: _read(repo, question), questions))
     if not execute:
         return traced
     with scratch_folder(Path(tempfile.gettempdir())) as cache:
@@ -31,19 +32,20 @@ def _open(clone: Path) -> Repo:
         raise InputError(f"{clone} is not a git repository: give the folder of a clone") from None
 
 
-def _with_parent(repo: Repo, revision: str) -> tuple[str, str]:
+def _question(repo: Repo, revision: str, snapshot_sha: str | None) -> Question:
     fix = repo.resolve(revision.strip())
     if fix is None:
         raise InputError(f"{revision!r} is not a commit of {repo.path}: check it, or fetch it first")
-    if parents := repo.commit(fix).parents:
-        return parents[0], fix
+    commit = repo.commit(fix)
+    if commit.parents:
+        return Question(pre_fix=commit.parents[0], fix=fix, snapshot_sha=snapshot_sha, words=commit.message)
     if is_shallow(repo):
         raise InputError(f"{repo.path} is shallow, and ends at {fix[:10]}: run `git fetch --unshallow` in it")
     raise InputError(f"{fix[:10]} is the first commit, so it fixes nothing: give the commit of a fix")
 
 
-def _read(repo: Repo, commits: tuple[str, str], snapshot_sha: str | None) -> Evidence:
+def _read(repo: Repo, question: Question) -> Evidence:
     try:
-        return read_evidence(repo, commits, snapshot_sha)
+        return read_evidence(repo, question)
     except GitError as error:
-        return undated(commits, [], str(error))
+        return undated(question, [], str(error))

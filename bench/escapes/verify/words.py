@@ -9,33 +9,29 @@ from escapes.verify.templates import Templates
 # Code comes first, so that a comment inside it is kept. What is never closed runs to the end.
 _CODE = re.compile(r"^[ \t]*(?P<fence>`{3,}+|~{3,}+)[^`\n]*\n.*?(?:^[ \t]*(?P=fence)|\Z)", re.M | re.S)
 _PIECE = re.compile(rf"(?P<code>{_CODE.pattern})|(?P<span>`[^`\n]+`)|<!--.*?(?:-->|\Z)", re.M | re.S)
-_HEADING = re.compile(r"#{1,6}\s.*|\*\*[^*]+\*\*:?")
+_HEADING = re.compile(r"#{1,6}\s.*")
+_BOLD = re.compile(r"\*\*[^*]+\*\*:?")
 _UNANSWERED = re.compile(r"_No response_|[-*] \[ \].*")
 
 
 def user_words(issue: Issue, templates: Templates) -> str:
     """A heading stays only above an answer, which it explains; the first answer needs none."""
+
+    def is_given(line: str) -> bool:
+        return templates.holds(line, issue.created_at)
+
     kept: list[str] = []
     heading = None
     for block in _blocks(issue.body):
-        if _CODE.match(block):
-            inside = [line for line in block.strip().splitlines()[1:] if line.strip(" \t`~")]
-            if all(templates.holds(line, issue.created_at) for line in inside):
-                continue
-        elif _HEADING.fullmatch(block.strip()):
-            if kept and heading and not templates.holds(heading, issue.created_at) and heading[0] == "*":
-                kept.append(heading)
-            heading = block.strip()
-            continue
-        elif _UNANSWERED.fullmatch(block.strip()) or templates.holds(block, issue.created_at):
-            continue
-        if block.strip():
-            if heading and kept:
-                kept.append(heading)
+        text = block.strip()
+        if not text:
+            if kept and kept[-1]:
+                kept.append("")
+        elif _HEADING.fullmatch(text) or (_BOLD.fullmatch(text) and is_given(text)):
+            heading = text
+        elif not (_UNANSWERED.fullmatch(text) or all(map(is_given, _lines(block)))):
+            kept += [heading, block.rstrip()] if heading and kept else [block.rstrip()]
             heading = None
-            kept.append(block.rstrip())
-        elif kept and kept[-1]:
-            kept.append("")
     return "\n".join([issue.title.strip(), "", *kept]).strip()
 
 
@@ -57,3 +53,10 @@ def _blocks(body: str) -> Iterator[str]:
         yield code[0]
         start = code.end() + (text[code.end() : code.end() + 1] == "\n")
     yield from text[start:].splitlines()
+
+
+def _lines(block: str) -> list[str]:
+    """Without a code block's fences."""
+    if _CODE.match(block):
+        return [line for line in block.splitlines()[1:] if line.strip(" \t`~")]
+    return [block]
