@@ -1,6 +1,7 @@
 """How a long command reaches its flow."""
 
 import importlib
+import logging
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -11,6 +12,8 @@ def call_flow(name: str, workspace: "Workspace", **parameters: Any) -> Any:
     """Runs the flow of that name here, with the parameters that its deployment would get."""
     from escapes.flows.server import prefect_api
 
+    # Prefect silences the root logger's handler, and a stage's warning, such as a long wait, must be seen.
+    logging.getLogger("escapes").addHandler(logging.StreamHandler())
     with prefect_api(workspace):
         flow = getattr(importlib.import_module(f"escapes.flows.{name}"), name)
         return flow(workspace=str(workspace.root), set_name=workspace.config.name, **parameters)

@@ -16,6 +16,7 @@ def bench(
     label: str,
     workspace: str = ".",
     set_name: str | None = None,
+    arms: list[str] | None = None,
     execute: bool = True,
     cap_usd: float | None = None,
     repeats: int = 1,
@@ -26,7 +27,7 @@ def bench(
     if not opened.frozen_set.exists():
         build(workspace, set_name, execute)
     failures = Failures()
-    for arm in opened.config.arms:
+    for arm in arms or opened.config.arms:
         with failures.kept(arm):
             run(arm, label, workspace, set_name, cap_usd=cap_usd, repeats=repeats, model_env=model_env)
     with failures.kept():

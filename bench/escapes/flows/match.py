@@ -3,6 +3,7 @@ from pathlib import Path
 from prefect import flow
 
 from escapes.database.build import refresh
+from escapes.errors import InputError
 from escapes.flows.tasks import for_each
 from escapes.match.stage import match_product
 from escapes.mine.cloning import clone_product
@@ -16,6 +17,8 @@ def match(label: str, workspace: str = ".", set_name: str | None = None) -> None
     """Match a label's findings to the set's entries, by execution and by location."""
     opened = Workspace.open(Path(workspace), set_name)
     scanned = {run.product for run in load_runs(opened, label)}
+    if not scanned:
+        raise InputError(f"No run has the label {label}: make one with `escapes run` or `escapes import`")
     products = [each.repo for each in load_set(opened).summary.products if each.repo in scanned]
     for_each(opened, "match", _match, {product: {"label": label, "product": product} for product in products})
     refresh(opened)

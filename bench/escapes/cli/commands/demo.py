@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import click
@@ -15,10 +16,19 @@ def command(folder: Path) -> None:
     from escapes.cli.leaderboard import show_scores
     from escapes.cli.terminal import console
     from escapes.demo.create import create_demo
+    from escapes.demo.oxlint import borrow_oxlint
     from escapes.workspace.seal import load_set
 
     workspace = create_demo(folder)
-    scores = call_flow("bench", workspace, label="demo")
+    arms = list(workspace.config.arms)
+    if not shutil.which("oxlint"):
+        click.echo(
+            f"oxlint is not on PATH, so the demo gets its own from npm, in {folder / '.tools'}.", err=True
+        )
+        if not borrow_oxlint(workspace.root / ".tools"):
+            click.echo("That failed, so the static arm is left out: see `escapes doctor`.", err=True)
+            arms.remove("static")
+    scores = call_flow("bench", workspace, label="demo", arms=arms)
     frozen = load_set(workspace)
     show_frozen(frozen)
     show_scores(scores)
