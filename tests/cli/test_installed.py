@@ -1,7 +1,6 @@
 """The demo, from a wheel, outside the checkout."""
 
 import json
-import os
 import subprocess
 import sys
 import sysconfig
@@ -33,7 +32,7 @@ def test_the_demo_shows_every_kind_of_result(tmp_path):
     demo = tmp_path / "escapes-demo"
 
     assert "Leaderboard [fixtures]" in done.stdout
-    assert not os.listdir(home)
+    assert not list(home.iterdir())
     assert rows(demo, "SELECT arm, caught, bugs FROM leaderboard ORDER BY arm") == [
         {"arm": "scripted", "caught": 3, "bugs": 8},
         {"arm": "static", "caught": 0, "bugs": 8},
