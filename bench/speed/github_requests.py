@@ -1,7 +1,13 @@
-"""Requests to mine Cython since 2026-01-01, counted on the stand-in, and the links that they find."""
+"""Requests to mine Cython since 2026-01-01, counted on the stand-in, and the links that they find.
+
+Set ESCAPES_SWEBENCH to a folder with swebench 5.0.2 to count its collector too:
+    pip install --target DIR --no-deps swebench==5.0.2
+    pip install --target DIR 'ghapi<2' unidiff beautifulsoup4 requests
+"""
 
 import json
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -12,10 +18,20 @@ from escapes.mine.cloning import clone_product
 from escapes.mine.stage import mine_product
 
 sys.path.append(str(Path(__file__).parents[2] / "tests"))
+from support.github_rest import RestStandIn
 from support.github_server import TOKEN, StandIn
 from support.workspaces import make_workspace
 
 PRODUCT = "cython/cython"
+# Its own `__init__` files import the evaluation harness, which the collector doesn't need.
+SWEBENCH = """
+import os, sys, types
+package = sys.modules["swebench"] = types.ModuleType("swebench")
+package.__path__ = [os.path.join(os.environ["PYTHONPATH"], "swebench")]
+from swebench.collect import build_dataset, print_pulls
+print_pulls.main(sys.argv[1], "pulls.jsonl", "made-up", cutoff_date="20260101")
+build_dataset.main("pulls.jsonl", "instances.jsonl", "made-up")
+"""
 
 
 def timed(label, workspace):
@@ -51,6 +67,15 @@ def check_links(tracker):
     print(f"Known links found, with the right pull request or none: {found} of {len(truth)}")
 
 
+def count_swebench(folder, dump, repo, root):
+    with RestStandIn.of_dump(PRODUCT, dump, repo) as github:
+        env = {"PYTHONPATH": str(Path(folder).resolve()), "GH_HOST": github.url}
+        command = [sys.executable, "-c", SWEBENCH, PRODUCT]
+        subprocess.run(command, cwd=root, env=env, check=True, capture_output=True, timeout=600)
+    free = github.paths.count("/rate_limit")
+    print(f"swebench's collector: {len(github.paths)} requests, of which {free} ask for the rate limit")
+
+
 def main(root):
     dump = settings.corpus() / "trackers" / PRODUCT.replace("/", "__")
     product = {"repo": PRODUCT, "clone": str(settings.clone(PRODUCT))}
@@ -67,6 +92,8 @@ def main(root):
         count_requests("The same again", github, workspace)
     compare(from_dump, from_api)
     check_links(from_api)
+    if folder := os.environ.get("ESCAPES_SWEBENCH"):
+        count_swebench(folder, dump, repo, root)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """A tracker in REST's shape, served as the objects of GitHub's GraphQL schema.
 
 It shares no code with the product's reader of dumps, so that each checks the other. What REST can't say is
-given by extra keys on an issue: `linked_pulls`, `edits` (newest first) and `duplicate_of`.
+given by extra keys on an issue: `linked_pulls`, and `edits` (newest first).
 """
 
 import gzip
@@ -74,7 +74,7 @@ class Graph:
             "stateReason": (rest.get("state_reason") or "").upper() or None,
             "authorAssociation": rest.get("author_association") or "NONE",
             "issueType": rest.get("type"),
-            "duplicateOf": {"url": rest["duplicate_of"]} if "duplicate_of" in rest else None,
+            "duplicateOf": self._original(rest) if rest.get("state_reason") == "duplicate" else None,
             "reactions": {"totalCount": (rest.get("reactions") or {}).get("total_count", 0)},
             "comments": {"totalCount": rest.get("comments", 0)},
             "lastEditedAt": edits[0]["editedAt"] if edits else None,
@@ -109,8 +109,6 @@ class Graph:
                 *events,
                 {"event": "closed", "created_at": issue["closed_at"], "actor": issue.get("closed_by")},
             ]
-        said = "\n".join(comment["body"] for comment in issue.get("comment_data", []))
-        original = re.search(r"(?im)^duplicate of (?:#|\S+/issues/)(\d+)", said)
         wanted = {kind.replace("_", "") for kind in kinds}
         return [
             {
@@ -119,11 +117,16 @@ class Graph:
                 "actor": _actor(event.get("actor")),
                 "previousTitle": event.get("rename", {}).get("from"),
                 "closer": self._closer(event, linked),
-                "canonical": original and {"__typename": "Issue", "url": f"{self.url}/issues/{original[1]}"},
+                "canonical": self._original(issue),
             }
             for event in events
             if _EVENTS.get(event["event"], "").upper() in wanted
         ]
+
+    def _original(self, issue):
+        said = "\n".join(comment["body"] for comment in issue.get("comment_data", []))
+        found = re.search(r"(?im)^duplicate of (?:#(\d+)|(\S+/issues/\d+))", said)
+        return found and {"__typename": "Issue", "url": found[2] or f"{self.url}/issues/{found[1]}"}
 
     def _closer(self, event, linked):
         if sha := event.get("commit_id"):
@@ -143,10 +146,10 @@ class Graph:
             "mergeCommit": {"oid": merged} if merged else None,
             "baseRefName": rest["base"]["ref"],
             "headRefOid": rest["head"]["sha"],
-            "commits": lambda _, **page: _page(self._commits(rest.get("commit_data", [])), **page),
+            "commits": lambda _, **page: _page(self.commits(rest.get("commit_data", [])), **page),
         }
 
-    def _commits(self, listed):
+    def commits(self, listed):
         if all("commit" in it for it in listed):
             found = [(it["sha"], it["commit"]["author"]["date"], it["commit"]["message"]) for it in listed]
         else:

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from escapes.errors import InputError
 from escapes.git.local_source import copy_local
@@ -25,11 +25,14 @@ def is_url(source: str) -> bool:
     return bool(_URL.match(source))
 
 
-def sync_clone(source: str, destination: Path, token: str | None = None) -> Repo:
-    """HEAD is the default branch and all branches are under refs/heads. `source` is only read."""
+def sync_clone(source: str, destination: Path, token: str | None = None, *, product: str = "") -> Repo:
+    """HEAD is the default branch and all branches are under refs/heads. `source` is only read.
+
+    `product` picks the remote to follow, where a local source has several.
+    """
     with locked(destination):
         if destination.exists():
-            _update(Repo(destination), source, token)
+            _update(Repo(destination), source, token, product)
             return Repo(destination)
         draft = Repo(destination.with_name(f".{destination.name}.draft"))
         shutil.rmtree(draft.path, ignore_errors=True)
@@ -38,22 +41,24 @@ def sync_clone(source: str, destination: Path, token: str | None = None) -> Repo
             draft.run("init", "--quiet", "--bare", "--template=")
             with (draft.path / "config").open("a") as config:
                 config.write(_CONFIG)
-            _update(draft, source, token)
+            _update(draft, source, token, product)
             draft.path.rename(destination)
         finally:
             shutil.rmtree(draft.path, ignore_errors=True)
     return Repo(destination)
 
 
-def _update(clone: Repo, source: str, token: str | None) -> None:
+def _update(clone: Repo, source: str, token: str | None, product: str) -> None:
     # We hold the only lock that counts, so these were left by a git that was killed.
     for pattern in ("*.lock", "refs/**/*.lock", "objects/info/**/*.lock", "objects/pack/tmp_*"):
         for leftover in clone.path.glob(pattern):
             leftover.unlink()
-    default = _fetch(clone, source, token) if is_url(source) else copy_local(Path(source), clone)
+    if source.startswith("file://"):
+        source = unquote(urlsplit(source).path)
+    default = _fetch(clone, source, token) if is_url(source) else copy_local(Path(source), clone, product)
     clone.run("symbolic-ref", "HEAD", default)
-    # Changed-path filters let blame skip most commits. Only new commits are added.
-    clone.run("commit-graph", "write", "--reachable", "--changed-paths", "--split", "--no-progress")
+    # It speeds up every question of ancestry. Only new commits are added.
+    clone.run("commit-graph", "write", "--reachable", "--split", "--no-progress")
 
 
 def _fetch(clone: Repo, url: str, token: str | None) -> str:
@@ -73,7 +78,8 @@ def _fetch(clone: Repo, url: str, token: str | None) -> str:
         head = clone.run("ls-remote", "--symref", "source", "HEAD", env=env).decode(errors="replace")
         if not (default := re.match(r"ref: (refs/heads/\S+)\tHEAD\n", head)):
             raise InputError(f"{shown} has no default branch: check that it isn't empty")
-        options = ("--quiet", "--prune", "--update-shallow", "--no-write-fetch-head", "--no-tags")
+        depth = "--unshallow" if (clone.path / "shallow").exists() else "--update-shallow"
+        options = ("--quiet", "--prune", depth, "--no-write-fetch-head", "--no-tags")
         refs = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
         clone.run("fetch", *options, "source", *refs, env=env)
     except GitError as error:

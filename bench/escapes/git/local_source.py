@@ -1,6 +1,7 @@
 """Copying from a local git directory. Its files are copied, since a fetch dies on a missing blob."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -12,13 +13,18 @@ _HEADS = "refs/heads/"
 _USUAL_DEFAULTS = ("refs/heads/main", "refs/heads/master")
 
 
-def copy_local(path: Path, clone: Repo) -> str:
+def copy_local(path: Path, clone: Repo, product: str) -> str:
     """Brings `clone` up to date with the git directory at `path`, and returns the default branch."""
     source = _open(path.resolve())
     # Refs are read first, so that every object they name is there to be copied.
-    refs, default = _published(source)
-    for store in _object_stores(source):
-        _copy_objects(store, clone.path / "objects")
+    refs, default = _published(source, product)
+    try:
+        for store in _object_stores(source):
+            _copy_objects(store, clone.path / "objects")
+    except OSError as error:
+        raise GitError(
+            f"Can't copy {error.filename}: {error.strerror}. Put that right, and try again"
+        ) from None
     _mark_shallow(source, clone)
     held = _refs(clone)
     # Apart, since git can't swap `a` for `a/b` in one step.
@@ -47,7 +53,7 @@ def _refs(repo: Repo, value: str = "objectname") -> dict[str, str]:
     return {name: target for name, _, target in (line.partition(" ") for line in listing.split("\n")[:-1])}
 
 
-def _published(source: Repo) -> tuple[dict[str, str], str]:
+def _published(source: Repo, product: str) -> tuple[dict[str, str], str]:
     """Branches and tags, and the default branch.
 
     In someone's working clone, local branches may be stale or hold unpushed work, and HEAD may be any of
@@ -58,19 +64,32 @@ def _published(source: Repo) -> tuple[dict[str, str], str]:
     remotes = [name.split("/")[2] for name in found if name not in refs]
     checked_out = _HEADS + source.text("branch", "--show-current").strip()
     defaults = [checked_out, *_USUAL_DEFAULTS]
-    if remote := next((name for name in ("upstream", "origin", *remotes) if name in remotes), None):
+    if remote := next(
+        (it for it in (*_remotes_of(source, product), "origin", *remotes) if it in remotes), None
+    ):
         prefix = f"refs/remotes/{remote}/"
         tracked = {
             _HEADS + name.removeprefix(prefix): found[name] for name in found if name.startswith(prefix)
         }
         tracked.pop(_HEADS + "HEAD", None)
         refs = {name: sha for name, sha in refs.items() if not _clashes(name, tracked)} | tracked
-        remote_head = _refs(source, "symref").get(prefix + "HEAD", "")
-        defaults = [_HEADS + remote_head.removeprefix(prefix), *_USUAL_DEFAULTS, checked_out]
+        if source.text("rev-parse", "--is-bare-repository").strip() == "false":
+            defaults = [*_USUAL_DEFAULTS, checked_out]
+        # Only the remote that was cloned has a HEAD. A fork's default is its parent's.
+        targets = _refs(source, "symref")
+        heads = (targets.get(f"refs/remotes/{name}/HEAD") for name in (remote, "origin"))
+        defaults = [*(_HEADS + head.split("/", 3)[-1] for head in heads if head), *defaults]
     for name in defaults:
         if name in refs:
             return refs, name
     raise InputError(f"{source.path} has no default branch with a commit: check one out there")
+
+
+def _remotes_of(source: Repo, product: str) -> list[str]:
+    address = re.compile(
+        rf"^(\S+)\t.*[/:]{re.escape(product)}(?:\.git)?/? \(fetch\)", re.IGNORECASE | re.MULTILINE
+    )
+    return address.findall(source.text("remote", "--verbose"))
 
 
 def _clashes(name: str, others: dict[str, str]) -> bool:

@@ -29,7 +29,7 @@ class Branches:
         self.line: dict[str, str] = {}
         """The branch whose first-parent line a commit is on."""
         self._brought_by: dict[str, str] = {}
-        merges = []
+        merges: list[str] = []
         for name in names:
             chain = self._unplaced(tips[name])
             self.line |= dict.fromkeys(chain, name)

@@ -11,7 +11,7 @@ from escapes.workspace.layout import Workspace
 def clone_product(workspace: Workspace, product: Product) -> Repo:
     destination = workspace.clone(product.repo)
     if product.clone and not is_url(product.clone):
-        return sync_clone(str(workspace.resolve(product.clone)), destination)
+        return sync_clone(str(workspace.resolve(product.clone)), destination, product=product.repo)
     github = web_url(workspace.config.github.api_url)
     url = product.clone or f"{github}/{product.repo}.git"
     token = credentials(workspace) if url.lower().startswith(f"{github}/") else None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
+from escapes.git.repo import Commit
 from escapes.records.base import Instant, Record
 from escapes.records.tracker import Issue, PullCommit
 
@@ -51,6 +52,10 @@ class Facts:
     commits_of: Callable[[list[int]], Mapping[int, list[PullCommit]]]
     """The commits of some pull requests, oldest first. They cost too much to get for all."""
     withheld: int = 0
+
+
+def pull_commit(commit: Commit) -> PullCommit:
+    return PullCommit(sha=commit.sha, authored_at=commit.authored_at, message=commit.message.strip())
 
 
 def login(name: str | None) -> str | None:

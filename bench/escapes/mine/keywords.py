@@ -62,7 +62,7 @@ def _parser(is_commit: bool) -> MarkdownIt:
 
 
 def _prose(tokens: list[Token]) -> Iterator[str]:
-    """What a reader sees, less code. A link to an issue gives way to its address."""
+    """What a reader sees, less code. A link gives way to its address, since its `#1` may be anyone's."""
     replaced = False
     in_code = False
     for token in tokens:
@@ -72,9 +72,9 @@ def _prose(tokens: list[Token]) -> Iterator[str]:
             replaced = False
         elif replaced or in_code:
             continue
-        elif token.type == "link_open" and _REFERENCE.match(address := str(token.attrs["href"])):
+        elif token.type == "link_open":
             replaced = True
-            yield address
+            yield str(token.attrs["href"])
         elif token.type == "inline":
             yield from _prose(token.children or [])
             yield "\n\n"

@@ -56,7 +56,8 @@ class _Linker:
         wanted = {number for links in self._by_pull.values() for number in links}
         for links in self._by_commit.values():
             wanted.update(pull.number for sha in links for pull in self._owners.possible(sha))
-        self._commits = facts.commits_of(sorted(wanted))
+        listed = facts.commits_of(sorted(wanted))
+        self._commits = {it: listed.get(it) or self._owners.rebased_commits(self._pulls[it]) for it in wanted}
 
     def _read_keywords(self, keywords: Keywords, issues: dict[int, Issue]) -> None:
         for pull in self._pulls.values():
@@ -100,7 +101,7 @@ class _Linker:
             **pull.model_dump(by_alias=False, exclude={"number", "merged_by"}),
             how_linked=_in_order(ways, on_default=self._branches.default in bases),
             pull=pull.number,
-            commits=self._commits.get(pull.number, []),
+            commits=self._commits[pull.number],
         )
 
     def _commit_change(self, closed: ClosedIssue, sha: str, ways: Ways) -> Change:

@@ -30,7 +30,7 @@ class Change(Record):
     base_branch: str | None = None
     head_sha: str | None = None
     commits: list[PullCommit] = []
-    """Oldest first. Empty if the source doesn't give them."""
+    """Oldest first. If the source lists none, those that a rebase visibly left; else empty."""
     labels: list[str] = []
 
 

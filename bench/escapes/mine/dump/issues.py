@@ -11,6 +11,13 @@ _DUPLICATE = re.compile(r"(?im)^duplicate of (?:#(?P<number>\d+)|(?P<url>https?:
 _MAY_MARK = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
+def trimmed(rest: RestIssue) -> RestIssue:
+    """Comments are most of a dump, and only those that mark a duplicate are read."""
+    return rest.model_copy(
+        update={"comment_data": [it for it in rest.comment_data if _DUPLICATE.search(it.body)]}
+    )
+
+
 def closed_issue(rest: RestIssue, names: Set[str], pulls: list[MergedPull]) -> ClosedIssue:
     events = sorted(((it.created_at, it) for it in rest.events if it.created_at), key=lambda pair: pair[0])
     closings = [
@@ -57,7 +64,7 @@ def _duplicate_of(rest: RestIssue, kinds: list[str]) -> str | None:
     if unmarks >= max(marks, 1):
         return None
     for comment in reversed(rest.comment_data):
-        counts = marks or rest.state_reason == "duplicate" or comment.author_association in _MAY_MARK
-        if counts and (found := _DUPLICATE.search(comment.body)):
+        is_marked = marks if kinds else comment.author_association in _MAY_MARK
+        if (is_marked or rest.state_reason == "duplicate") and (found := _DUPLICATE.search(comment.body)):
             return found["url"] or f"{repository_of(str(rest.html_url))}/issues/{found['number']}"
     return None

@@ -12,9 +12,9 @@ from pydantic import ValidationError
 from escapes.errors import InputError
 from escapes.git.repo import Repo
 from escapes.mine.dump.files import objects
-from escapes.mine.dump.issues import closed_issue
+from escapes.mine.dump.issues import closed_issue, trimmed
 from escapes.mine.dump.shapes import Item, RestIssue, RestPull
-from escapes.mine.facts import Facts, MergedPull, login, name_in
+from escapes.mine.facts import Facts, MergedPull, login, name_in, pull_commit
 from escapes.records.tracker import PullCommit
 from escapes.workspace.files import describe
 
@@ -33,11 +33,10 @@ def read_dump(files: list[Path], product: str, repo: Repo, since: datetime) -> F
             kinds.add(type(item))
             item.html_url = item.html_url or _usual_url(product, item)
             if isinstance(item, RestIssue) and item.created_at >= since:
-                item.comment_data = [said for said in item.comment_data if "duplicate" in said.body.lower()]
-                _keep_newest(issues, item)
+                _keep_newest(issues, trimmed(item))
             elif isinstance(item, RestPull) and item.merged_at and item.merged_at >= since:
                 _keep_newest(pulls, item)
-    if RestIssue not in kinds and not any("issues" in str(file).lower() for file in files):
+    if RestIssue not in kinds and not any(file.name.lower().startswith("issues") for file in files):
         raise InputError(f"The dump of {product} at {files[0].parent} holds no issues: dump it with --issues")
     if RestPull not in kinds:
         _log.warning("The dump of %s holds no pull requests, so only commits can be linked", product)
@@ -108,9 +107,7 @@ def _commits_of(pulls: dict[int, RestPull], repo: Repo, numbers: list[int]) -> d
     held = _held(repo, (commit.sha for commit in listed if commit.sha not in known))
     for start in range(0, len(held), 5000):
         for found in repo.log("--no-walk", *held[start : start + 5000], "--"):
-            known[found.sha] = PullCommit(
-                sha=found.sha, authored_at=found.authored_at, message=found.message.strip()
-            )
+            known[found.sha] = pull_commit(found)
     return {
         number: [known[it.sha] for it in pulls[number].commit_data if it.sha in known] for number in numbers
     }

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import threading
 from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any
@@ -16,6 +17,8 @@ from escapes.mine.github.replies import Answer, InvalidQuery, Throttled, TooHeav
 _ATTEMPTS = 6
 _LONGEST_WAIT = 3700  # GitHub's budget is renewed hourly.
 _OPTIONAL_FIELD = re.compile(r"^ *(\w+) .*# optional$", re.MULTILINE)
+# GitHub throttles a user who asks in parallel, and products are mined in threads.
+_ONE_AT_A_TIME = threading.Lock()
 _log = logging.getLogger(__name__)
 
 
@@ -52,7 +55,8 @@ class Client:
     def _attempt(self, query: str, variables: dict[str, Any]) -> Answer:
         text = _OPTIONAL_FIELD.sub(lambda line: "" if line[1] in self._lacks else line[0], query_text(query))
         try:
-            return read_reply(self._post({"query": text, "variables": variables}))
+            with _ONE_AT_A_TIME:
+                return read_reply(self._post({"query": text, "variables": variables}))
         except InvalidQuery as error:
             if not (lacks := {name for name in _OPTIONAL_FIELD.findall(text) if f"'{name}'" in str(error)}):
                 raise

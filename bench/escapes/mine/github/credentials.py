@@ -16,6 +16,8 @@ def credentials(workspace: Workspace) -> Token | None:
     settings = workspace.config.github
     if settings.app_id and settings.installation_id and settings.private_key_file:
         key = read_user_text(workspace.resolve(settings.private_key_file))
+        if "PRIVATE KEY" not in key:
+            raise InputError(f"{settings.private_key_file} holds no private key: name the App's .pem file")
         return _app_token(settings.api_url, settings.app_id, settings.installation_id, key)
     if settings.app_id or settings.installation_id or settings.private_key_file:
         raise InputError(f"{CONFIG_FILE}: [github] needs all of app_id, installation_id and private_key_file")

@@ -53,7 +53,7 @@ class Listing(ABC):
         while True:
             answer = self._page(pace, floor, progress)
             repository = answer.data["repository"]
-            listed = repository["page"]["nodes"] or []
+            listed = repository["page"]["nodes"]
             latest = max(
                 (datetime.fromisoformat(it["updatedAt"]) for it in present(repository["latest"])),
                 default=self.since,
@@ -68,7 +68,7 @@ class Listing(ABC):
                 whole_until=progress.whole_until,
                 is_repeat=progress.is_repeat,
                 began_at=progress.began_at or latest,
-                cursor=next_cursor(repository["page"]) if len(wanted) == len(shown) else None,
+                cursor=None if shown and shown[-1:] != wanted[-1:] else next_cursor(repository["page"]),
                 partial=progress.partial or len(shown) < len(listed) or any(it["incomplete"] for it in nodes),
                 withheld=progress.withheld + len(listed) - len(shown),
             )
@@ -83,6 +83,10 @@ class Listing(ABC):
         answer = pace.ask(self.client, self.query, lambda size: variables | {"size": size})
         if answer.data["repository"].get("hasIssuesEnabled") is False:
             raise InputError(f"{self.product} has its issues turned off on GitHub: give a dump as `tracker`")
+        if answer.data["repository"]["page"]["nodes"] is None:
+            raise InputError(
+                f"GitHub won't list the {self.query} of {self.product}: check the token's rights"
+            )
         return answer
 
     @property

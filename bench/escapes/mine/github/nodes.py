@@ -56,7 +56,7 @@ def _first_body(node: Node) -> tuple[str, bool]:
         return node["body"], True
     for edit in present(node["userContentEdits"]):
         later = datetime.fromisoformat(edit["editedAt"]) - datetime.fromisoformat(node["createdAt"])
-        is_first = node["includesCreatedEdit"] and abs(later) <= timedelta(seconds=10)
+        is_first = node["includesCreatedEdit"] and abs(later) <= timedelta(minutes=1)
         if is_first and not edit["deletedAt"] and edit["diff"] is not None:
             return edit["diff"], True
     return node["body"], False

@@ -3,6 +3,7 @@
 import re
 import time
 from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 import httpx
@@ -60,7 +61,8 @@ def read_reply(response: httpx.Response) -> Answer:
     if status == 429 or limited or (status == 403 and "retry-after" in response.headers):
         raise Throttled(said, _told_to_wait(response.headers, secondary="secondary" in said.lower()))
     too_much = kinds & {"RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED"}
-    if status in (502, 504) or too_much or re.search(r"(?i)timeout|timed? ?out", said):
+    timed_out = "NOT_FOUND" not in kinds and re.search(r"(?i)timeout|timed? ?out", said)
+    if status in (502, 504) or too_much or timed_out:
         raise TooHeavy(said)
     if status >= 500 or status == 408 or (status == 200 and not data and not errors):
         raise TryAgain(said)
@@ -93,7 +95,8 @@ def _told_to_wait(headers: httpx.Headers, *, secondary: bool) -> float | None:
         return float(after)
     reset = headers.get("x-ratelimit-reset", "")
     if reset.isdecimal() and (not secondary or headers.get("x-ratelimit-remaining") == "0"):
-        # A reset in the past means that our clock is wrong, or that the limit is another one.
-        seconds = int(reset) - time.time()
+        now = parsedate_tz(headers.get("date"))  # GitHub's clock, since ours may be wrong.
+        seconds = int(reset) - (mktime_tz(now) if now else time.time())
+        # A reset long past belongs to some other limit.
         return max(seconds, 0) + 1 if seconds > -5 else None
     return None
