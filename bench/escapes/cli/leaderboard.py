@@ -111,10 +111,8 @@ def _conditions(block: Block) -> Iterator[str]:
     if block.bare_runs:
         yield f"without the product's dependencies in {block.bare_runs} of {block.runs} runs"
     if len(block.repeats) > 1:
-        each = ", ".join(str(repeat.caught) for repeat in block.repeats)
-        yield f"means of {len(block.repeats)} repeats" + (
-            "" if block.mode == "fixed" else f" (caught: {each})"
-        )
+        each = f" (caught: {', '.join(str(repeat.caught) for repeat in block.repeats)})"
+        yield f"means of {len(block.repeats)} repeats{'' if block.mode == 'fixed' else each}"
 
 
 def _judge(judge: JudgeAgreement, runs: int) -> str:
