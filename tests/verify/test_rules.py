@@ -4,7 +4,7 @@ import pytest
 
 from escapes.errors import InputError
 from escapes.records.entry import Verification
-from escapes.verify import evidence, workers
+from escapes.verify import evidence, running, workers
 from escapes.verify.stage import verify_product
 from escapes.workspace.development import development_products
 from escapes.workspace.files import read_record
@@ -155,3 +155,33 @@ def test_a_tracker_must_be_mined_for_these_dates(project):
     project.mined()
     with pytest.raises(InputError, match="other dates"):
         verify_product(make_workspace(project.workspace.root, snapshot="2026-02-01"), product, execute=False)
+
+
+CHECK = """\
+import unittest
+from tool import total
+
+class Total(unittest.TestCase):
+    def test_total(self):
+        self.assertEqual(total([1, 2]), 3)
+"""
+OFFLINE = {"setup": "true", "test": "python3 -m unittest -v {tests}"}
+
+
+def test_tests_that_show_the_bug_at_the_snapshot_overrule_history(tmp_path):
+    project = Project(tmp_path, OFFLINE)
+    project.commit({"tool.py": None}, at="2026-02-09")
+    rewritten = "from functools import reduce\n\ntotal = lambda xs: reduce(int.__add__, xs, %d)\n"
+    project.commit({"tool.py": rewritten % -1}, at="2026-02-10")
+    fix = project.commit({"tool.py": rewritten % 0, "test_tool.py": CHECK}, at="2026-03-01")
+    issue = make_issue(project.change(fix))
+    assert not project.verify(issue).candidates[0].live
+    [entry] = project.verify(issue, execute=True).entries
+    assert (entry.executable, entry.snapshot.live, entry.snapshot.basis) == (True, True, "executed")
+
+
+def test_an_error_while_running_tests_leaves_the_entry_to_history(project, monkeypatch):
+    monkeypatch.setattr(running, "prove", lambda *_, **__: 1 / 0)
+    [entry] = project.verify(make_issue(project.change(project.fix())), execute=True).entries
+    assert (entry.executable, entry.snapshot.live, entry.snapshot.basis) == (False, True, "history")
+    assert "ZeroDivisionError" in entry.proof.summary

@@ -5,7 +5,6 @@ from collections import Counter
 from escapes.code.paths import language
 from escapes.records.config import Product
 from escapes.records.entry import Candidate, Entry, Fix, Report, Signal
-from escapes.verify.evidence import Evidence
 from escapes.verify.guesses import guess_classes, guess_severity
 from escapes.verify.verdicts import Accepted, Rejected
 
@@ -20,9 +19,9 @@ def by_fix(accepted: list[Accepted]) -> list[list[Accepted]]:
     return sorted(groups.values(), key=lambda group: group[0].issue.number)
 
 
-def entry_of(product: Product, group: list[Accepted], evidence: Evidence) -> Entry:
+def entry_of(product: Product, group: list[Accepted]) -> Entry:
     lead, *others = group
-    issue, change = lead.issue, lead.choice.landing.change
+    issue, evidence, change = lead.issue, lead.evidence, lead.choice.landing.change
     classes = guess_classes(lead.words)
     languages = Counter(filter(None, (language(site.path) for site in evidence.sites)))
     return Entry(

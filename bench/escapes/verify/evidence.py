@@ -1,7 +1,4 @@
-"""What a fix's commits show: first by reading history, then by running its tests."""
-
-from pathlib import Path
-from typing import Self
+"""What history shows of a fix."""
 
 from escapes.git.repo import Repo
 from escapes.records.base import Instant, Record
@@ -34,16 +31,6 @@ class Evidence(Record):
     snapshot: Liveness
     escaped: bool | None = None
     """Whether the fault was on the default branch before the report."""
-
-    def executed(
-        self,
-        repo: Repo,
-        snapshot_sha: str | None,
-        cache: Path,
-        setup: str | None = None,
-        test: str | None = None,
-    ) -> Self:
-        return self
 
 
 def read_evidence(repo: Repo, asked: Question) -> Evidence:

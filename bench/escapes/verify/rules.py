@@ -18,6 +18,7 @@ from escapes.verify.failure import check_failure
 from escapes.verify.mainline import Mainline
 from escapes.verify.rejection import Rejection
 from escapes.verify.reporter import check_reporter
+from escapes.verify.running import Execution
 from escapes.verify.templates import Templates
 from escapes.verify.verdicts import Accepted, Claim, Rejected
 from escapes.verify.words import user_words
@@ -37,6 +38,7 @@ class Rules:
     """The URLs of the window's issues, in lower case."""
     development_list: str | None
     cache: Path
+    execution: Execution | None
 
     def judge(self, issues: list[Issue]) -> list[Accepted | Rejected]:
         with ThreadPoolExecutor(CORES) as pool:
@@ -107,6 +109,8 @@ class Rules:
             evidence = cached_evidence(self.mainline.repo, question, path)
         except Exception as error:
             return Rejected(claim.issue, self._unreadable(claim.issue, error), claim.choice)
+        if self.execution and not self.development_list:
+            evidence = self.execution.add_to(evidence)
         if not evidence.sites:
             only = "tests, but " if evidence.tests else ""
             rejection = Rejection(4, f"its fix changes {only}none of the product's source")

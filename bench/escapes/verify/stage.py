@@ -11,6 +11,7 @@ from escapes.verify.entries import accepted_candidate, by_fix, entry_of, rejecte
 from escapes.verify.mainline import Mainline, snapshot_commit
 from escapes.verify.mined import load_tracker
 from escapes.verify.rules import Rules
+from escapes.verify.running import Execution
 from escapes.verify.templates import Templates, read_templates
 from escapes.verify.verdicts import Accepted, Rejected
 from escapes.workspace.development import development_products
@@ -30,20 +31,14 @@ def verify_product(workspace: Workspace, product: Product, *, execute: bool) -> 
 def _verify(workspace: Workspace, product: Product, execute: bool) -> Verification:
     config = workspace.config
     issues = load_tracker(workspace, product.repo).issues
-    rules = _rules_for(workspace, product, issues)
+    rules = _rules_for(workspace, product, issues, execute)
     verdicts = rules.judge(issues)
 
     candidates = [rejected_candidate(product, it) for it in verdicts if isinstance(it, Rejected)]
     entries = []
     for group in by_fix([it for it in verdicts if isinstance(it, Accepted)]):
-        evidence = group[0].evidence
-        if execute:
-            repo = rules.mainline.repo
-            evidence = evidence.executed(
-                repo, rules.snapshot_sha, workspace.cache, product.setup, product.test
-            )
         corrections = [one for it in reversed(group) for one in rules.corrections.get(it.issue.number, [])]
-        entry = corrected(entry_of(product, group, evidence), corrections, config.snapshot)
+        entry = corrected(entry_of(product, group), corrections, config.snapshot)
         entries.append(entry)
         candidates += [accepted_candidate(it, entry) for it in group]
 
@@ -61,7 +56,7 @@ def _verify(workspace: Workspace, product: Product, execute: bool) -> Verificati
     )
 
 
-def _rules_for(workspace: Workspace, product: Product, issues: list[Issue]) -> Rules:
+def _rules_for(workspace: Workspace, product: Product, issues: list[Issue], execute: bool) -> Rules:
     repo = Repo(workspace.clone(product.repo))
     if not repo.path.exists():
         raise InputError(f"{product.repo} has not been cloned: run `escapes mine`")
@@ -71,6 +66,7 @@ def _rules_for(workspace: Workspace, product: Product, issues: list[Issue]) -> R
     templates = remembered(
         place(cache, [mainline.head, *mainline.roots]), Templates, lambda: read_templates(repo)
     )
+    execution = Execution(repo, snapshot_sha, workspace.cache, product.setup, product.test)
     return Rules(
         product=product,
         mainline=mainline,
@@ -80,4 +76,5 @@ def _rules_for(workspace: Workspace, product: Product, issues: list[Issue]) -> R
         window=frozenset(issue.url.lower() for issue in issues),
         development_list=development_products(workspace).get(product.repo),
         cache=cache,
+        execution=execution if execute else None,
     )

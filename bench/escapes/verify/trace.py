@@ -10,19 +10,22 @@ from escapes.git.repo import GitError, Repo
 from escapes.sandbox.files import scratch_folder
 from escapes.verify.evidence import Evidence, Question, read_evidence, undated
 from escapes.verify.mainline import is_shallow, snapshot_commit
+from escapes.verify.running import Execution
 from escapes.verify.workers import CORES
 
 
-def trace(clone: Path, revisions: list[str], snapshot: datetime | None, *, execute: bool) -> list[Evidence]:
+def trace(
+    clone: Path, revisions: list[str], snapshot: datetime | None, *, execute: bool, cache: Path | None
+) -> list[Evidence]:
+    """Without a `cache`, environments and logs last only as long as the call."""
     repo = _open(clone)
     snapshot_sha = snapshot_commit(repo, snapshot, str(clone)) if snapshot else None
     questions = [_question(repo, revision, snapshot_sha) for revision in revisions]
-    with ThreadPoolExecutor(CORES) as pool:
-        traced = list(pool.map(lambda question: _read(repo, question), questions))
-    if not execute:
-        return traced
-    with scratch_folder(Path(tempfile.gettempdir())) as cache:
-        return [evidence.executed(repo, snapshot_sha, cache) for evidence in traced]
+    with scratch_folder(Path(tempfile.gettempdir())) as scratch, ThreadPoolExecutor(CORES) as pool:
+        traced = pool.map(lambda question: _read(repo, question), questions)
+        if execute:
+            traced = pool.map(Execution(repo, snapshot_sha, cache or scratch).add_to, traced)
+        return list(traced)
 
 
 def _open(clone: Path) -> Repo:

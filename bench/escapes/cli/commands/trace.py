@@ -22,9 +22,20 @@ def _instant(text: str) -> datetime:
 @click.argument("revisions", metavar="SHA...", nargs=-1, required=True)
 @click.option("--snapshot", type=_instant, metavar="DATE", help="Say whether each bug was in the code then.")
 @click.option("--execute", is_flag=True, help="Also run each fix's tests, in the sandbox.")
+@click.option(
+    "--cache",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    metavar="DIR",
+    help="Keep the environments and logs of --execute here, for a second look or a second call.",
+)
 @options.as_json
 def command(
-    clone: Path, revisions: tuple[str, ...], snapshot: datetime | None, execute: bool, as_json: bool
+    clone: Path,
+    revisions: tuple[str, ...],
+    snapshot: datetime | None,
+    execute: bool,
+    cache: Path | None,
+    as_json: bool,
 ) -> None:
     """Verify bare fix commits, with no workspace.
 
@@ -33,7 +44,7 @@ def command(
     from escapes.cli.terminal import console, plain
     from escapes.verify.trace import trace
 
-    traced = trace(clone, list(revisions), snapshot, execute=execute)
+    traced = trace(clone, list(revisions), snapshot, execute=execute, cache=cache)
     if as_json:
         click.echo(json.dumps([it.model_dump(mode="json", exclude={"escaped"}) for it in traced], indent=2))
     else:
