@@ -1,5 +1,6 @@
 """The runners that need no `test` command from the user."""
 
 from escapes.environments.runners.protocol import Finder
+from escapes.environments.runners.python.runner import find_python
 
-FINDERS: tuple[Finder, ...] = ()
+FINDERS: tuple[Finder, ...] = (find_python,)

@@ -1,0 +1,1 @@
+"""Readers of what well-known runners print."""

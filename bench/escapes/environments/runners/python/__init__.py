@@ -1,0 +1,1 @@
+"""Runners for Python: pytest, unittest, and a script of the project."""
