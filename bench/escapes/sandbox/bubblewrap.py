@@ -50,6 +50,7 @@ def files(sandbox: Sandbox, command: str, stdin: str) -> dict[str, str]:
         f"{_OURS}/stdin": stdin,
         # This shell is process 1, whose end takes all the others with it.
         f"{_OURS}/start": "echo 1000 2>/dev/null >/proc/self/oom_score_adj\nulimit -c 0\n"
+        f"ulimit -f {sandbox.limits.disk_mb * 2048} 2>/dev/null\n"  # in blocks of 512 bytes
         f"{bridge}bash {_OURS}/command <{_OURS}/stdin\nexit $?\n",
     }
 

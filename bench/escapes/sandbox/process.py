@@ -18,6 +18,13 @@ from escapes.sandbox.usage import Watch
 _SAMPLE_SECONDS = 0.1
 
 
+class SandboxFailed(MissingTool):
+    """Its one argument is what bubblewrap said."""
+
+    def __str__(self) -> str:
+        return f"The sandbox failed ({self.args[0]}): `escapes doctor` says how to get one that works"
+
+
 class _Kept:
     """The start and the end of a stream."""
 
@@ -68,7 +75,7 @@ def run(sandbox: Sandbox, command: str, stdin: str) -> Outcome:
         exit_code = process.wait()
         # Or a sandbox that never started would pass for a command that failed.
         if not exceeded and b'"exit-code"' not in status.read():
-            raise MissingTool(f"The sandbox failed ({stderr.text().strip()[-500:]}): run `escapes doctor`")
+            raise SandboxFailed(stderr.text().strip()[-500:])
     note = f"\n[ended at the sandbox's limit on {exceeded}]\n" if exceeded else ""
     return Outcome(
         exit_code=None if exceeded == "time" else exit_code,

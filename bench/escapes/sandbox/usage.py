@@ -35,7 +35,9 @@ class Watch:
             processes = list(root.glob("proc/[0-9]*"))
             if len(processes) > self._limits.processes:
                 return "processes"
-            room = self._limits.memory_mb * _MB - sum(shutil.disk_usage(f"{root}{f}").used for f in self._in_memory)
+            room = self._limits.memory_mb * _MB - sum(
+                shutil.disk_usage(f"{root}{f}").used for f in self._in_memory
+            )
             # The quick sum counts a page once for each process that shares it; the slow one settles it.
             if sum(map(_resident, processes)) > room and sum(map(_shared_out, processes)) > room:
                 return "memory"
