@@ -99,6 +99,17 @@ def test_a_dump_without_pull_requests_is_mined_with_a_warning(project, caplog):
     assert "holds no pull requests" in caplog.text
 
 
+def test_the_clone_supplies_what_a_dump_omits_of_commits(project):
+    project.issue(1)
+    base, *commits = (project.commit(message) for message in ("Unrelated", "Mend", "Add a test"))
+    project.pull(10, "Fixes #1", sha=commits[-1], commits=commits)["base"]["sha"] = base
+    for listed in ([{"sha": sha} for sha in commits], []):
+        project.graph.pulls[0]["commit_data"] = listed
+        project.save_dump()
+        (change,) = project.mine(project.dump).issues[0].changes
+        assert [commit.message for commit in change.commits] == ["Mend", "Add a test"]
+
+
 def test_a_repeat_reads_the_dump_only_if_something_changed(project, saved, monkeypatch):
     with monkeypatch.context() as patch:
         patch.delattr(stage, "read_dump")

@@ -56,6 +56,11 @@ def test_the_pre_fix_commit_is_the_last_without_any_of_the_fix(project, land):
     assert entry.tests == ["tests/test_tool.py"]
 
 
+@pytest.mark.parametrize("land", [by_merge, by_squash, by_rebase])
+def test_a_dump_need_not_list_the_pull_requests_commits(project, land):
+    assert project.entry(project.change(land(project), 7)).pre_fix_sha == project.unrelated
+
+
 def test_a_pull_request_merged_in_a_batch_keeps_its_own_merge(project):
     project.switch("batch", "main")
     own_merge = by_merge(project)

@@ -8,15 +8,16 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import islice
+from operator import eq
 
 from escapes.git.ancestry import Ancestry
 from escapes.git.diff import readable_changes
 from escapes.git.objects import Objects
 from escapes.git.passages import Passage, passages
 from escapes.git.repo import Repo
-from escapes.git.rewrites import Rewrites
+from escapes.git.rewrites import CodeLines, Rewrites
 
 Line = tuple[str, int]
 """A path and a line number."""
@@ -35,6 +36,7 @@ class Blame:
     repo: Repo
     graph: Ancestry
     objects: Objects
+    code_lines: CodeLines
 
     def newest_first(self, commit: str, lines: Iterable[Line]) -> Iterator[Blamed]:
         """Lazily, so that a caller who has seen enough pays for no more. No commit precedes a descendant."""
@@ -56,6 +58,15 @@ class Blame:
                     self._skip_back(parent, path, numbers, waiting)
             if here:
                 yield Blamed(commit, sorted(here))
+
+    def last_change(self, commit: str, path: str) -> str:
+        """The commit, not a merge if it can be helped, that last changed the file."""
+        while True:
+            commit = self._oldest(commit, path, partial(eq, self.objects.blob(commit, path)))
+            merged = self.graph.parents[commit][1:]
+            if not merged or not self.objects.blob(merged[0], path):
+                return commit
+            commit = merged[0]
 
     def path_at(self, earlier: str, commit: str, path: str) -> str | None:
         """What the commit's file was called at an earlier commit, if it existed."""
@@ -115,7 +126,7 @@ class Blame:
         narrow = len(self.graph.parents[commit]) > 1 and all(
             self.objects.blob(parent, each) for each in paths
         )
-        rewrites = Rewrites(readable_changes(self.repo, parent, commit, paths if narrow else ()))
+        rewrites = Rewrites(readable_changes(self.repo, parent, commit, paths if narrow else ()), self.code_lines)
         found = {line: rewrites.earlier(*place) for line, place in here.items()}
         return {line: place for line, place in found.items() if place and self.objects.blob(parent, place[0])}
 

@@ -2,12 +2,15 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 from escapes.git.diff import FileChange, Hunk
 
-_COMMENT = re.compile(rb"(^|\s)(#|//)\s.*")
+CodeLines = Callable[[str, bytes], list[bytes]]
+"""Given a path and some text of that file, its lines without comments."""
+
+_TOKEN = re.compile(rb"\"([^\"]*)\"|'([^']*)'|(\S)")
 _LAYOUT = b" \t\r\f\\,;'\"(){}"
 # Less than this may match by chance, or be a reordering of statements, which is a change of meaning.
 _MOVED_LINES, _MOVED_BYTES = 3, 60
@@ -17,8 +20,8 @@ _MOST_MATCHES = 20
 class _Text:
     """Lines run together without their layout, so that it doesn't matter how they were wrapped."""
 
-    def __init__(self, lines: Sequence[bytes]) -> None:
-        self.lines = [_COMMENT.sub(b"", line) for line in lines]
+    def __init__(self, lines: list[bytes]) -> None:
+        self.lines = lines
         pieces = [line.translate(None, _LAYOUT) for line in self.lines]
         self.joined = b"".join(pieces)
         self.starts = list(accumulate(map(len, pieces), initial=0))
@@ -29,8 +32,8 @@ class _Text:
 
 
 class Rewrites:
-    def __init__(self, changed: list[FileChange]) -> None:
-        self._changed = changed
+    def __init__(self, changed: list[FileChange], code_lines: CodeLines) -> None:
+        self._changed, self._code_lines = changed, code_lines
         self._texts: dict[int, _Text] = {}
 
     def earlier(self, path: str, line: int) -> tuple[str, int] | None:
@@ -41,23 +44,23 @@ class Rewrites:
         shift = 0
         for hunk in change.hunks:
             if line in hunk.new:
-                return self._rewritten(hunk, line - hunk.new.start)
+                return self._rewritten(path, hunk, line - hunk.new.start)
             if hunk.new.start <= line:
                 shift = hunk.old.stop - hunk.new.stop
         return (change.old_path, line + shift) if change.old_path else None
 
-    def _rewritten(self, own: Hunk, index: int) -> tuple[str, int] | None:
-        added, found = self._text(own.added), []
+    def _rewritten(self, path: str, own: Hunk, index: int) -> tuple[str, int] | None:
+        added, found = self._text(path, own.added), []
         for change in self._changed:
             for hunk in (hunk for hunk in change.hunks if hunk.removed):
-                for old_index, lines, size in _matches(added, index, self._text(hunk.removed)):
+                for old_index, lines, size in _matches(added, index, self._text(change.path, hunk.removed)):
                     if hunk is own or (lines >= _MOVED_LINES and size >= _MOVED_BYTES):
                         found.append((size, -abs(old_index - index), change.path, hunk.old[old_index]))
         return max(found)[2:] if found else None
 
-    def _text(self, lines: tuple[bytes, ...]) -> _Text:
+    def _text(self, path: str, lines: tuple[bytes, ...]) -> _Text:
         if id(lines) not in self._texts:
-            self._texts[id(lines)] = _Text(lines)
+            self._texts[id(lines)] = _Text(self._code_lines(path, b"\n".join(lines)))
         return self._texts[id(lines)]
 
 
@@ -73,9 +76,10 @@ def _matches(added: _Text, index: int, removed: _Text) -> Iterator[tuple[int, in
         last = _agreed(added, removed, found - start, range(index + 1, len(added.starts)))
         old_index = removed.line_at(found)
         rewrapped = removed.starts[old_index : old_index + 2] != [found, found + end - start]
-        if first is not None and last is not None:
-            if rewrapped or _same_grouping(added.lines[index], removed.lines[old_index]):
-                yield old_index, last - first, added.starts[last] - added.starts[first]
+        if first is None or last is None:
+            continue
+        if rewrapped or _strictly(added.lines[index]) == _strictly(removed.lines[old_index]):
+            yield old_index, last - first, added.starts[last] - added.starts[first]
 
 
 def _agreed(added: _Text, removed: _Text, shift: int, outwards: range) -> int | None:
@@ -91,7 +95,6 @@ def _agreed(added: _Text, removed: _Text, shift: int, outwards: range) -> int | 
     return shared
 
 
-def _same_grouping(new: bytes, old: bytes) -> bool:
-    """Formatters add brackets only where they wrap. Within a line, brackets and commas change the meaning."""
-    one, other = (line.translate(None, b" \t\r'\"").strip(b"\\,;(){}") for line in (new, old))
-    return one == other
+def _strictly(line: bytes) -> bytes:
+    """Formatters add brackets only where they wrap, and leave the inside of a string alone."""
+    return b"".join(map(b"".join, _TOKEN.findall(line))).strip(b"\\,;(){}")

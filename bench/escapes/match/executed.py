@@ -15,6 +15,7 @@ from escapes.match.tree import Tree
 from escapes.records.entry import Entry
 from escapes.records.findings import Reproduction
 from escapes.records.matching import Effect, Execution, Trial
+from escapes.sandbox.files import UnsafeFile
 
 _SCANNED = "on the scanned commit"
 
@@ -43,7 +44,7 @@ def try_reproduction(lab: Lab, target: Target, reproduction: Reproduction) -> Tr
     inquiry = _Inquiry(lab, target, experiment)
     try:
         trial = inquiry.decide()
-    except (Flaky, Refused) as error:
+    except (Flaky, Refused, UnsafeFile) as error:
         return Tried(Trial(result="undecided", reason=str(error)), experiment.evidence, [])
     except (EnvironmentFailed, MissingTool) as error:
         trial = Trial(

@@ -12,9 +12,9 @@ from escapes.match.tree import Tree
 from escapes.records.findings import Reproduction
 from escapes.records.matching import Execution
 
-# Ten runs in a row must come out right, and one that doesn't ends the trial. So however many
-# entries there are, a coin gets through less than once in 1,024 tries.
-_REPEATS = 10
+# Twelve runs in a row must come out right, and one that doesn't ends the trial. So however many
+# entries there are, a coin gets through less than once in 4,096 tries.
+_REPEATS = 12
 _REPEATS_WHEN_SCANNED = 2
 
 

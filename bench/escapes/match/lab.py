@@ -28,7 +28,7 @@ class Lab:
         self._workspace, self._product = workspace, product
         self.folder = workspace.cache / "reproductions" / folder_name(product.repo)
         self.clone = Repo(workspace.clone(product.repo))
-        self.workers = workspace.config.workers or len(os.sched_getaffinity(0))
+        self.workers = workspace.config.workers or os.cpu_count() or 1
         self._environment: Callable[[str, str | None], Environment] = cache(self._prepare)
 
     def run(self, reproduction: Reproduction, tree: Tree, attempt: int, *, installs: bool) -> Execution:
@@ -45,10 +45,12 @@ class Lab:
             try:
                 environment = environment.extended(reproduction.setup, reproduction.files)
             except EnvironmentFailed as error:
-                raise Refused(f"Its setup fails: see {error.log}.") from None
+                raise Refused(
+                    f"Its setup fails: see {error.log.name} among the cached environments."
+                ) from None
         with (
             _turns(self.workers),
-            environment.sandbox(tree.commit, tree.before_build) as sandbox,
+            environment.sandbox(tree.commit, tree.changes) as sandbox,
             scratch_folder(self.folder / "scratch") as scratch,
         ):
             limited = replace(sandbox, limits=replace(sandbox.limits, seconds=seconds))

@@ -34,11 +34,11 @@ class Locator:
         """A file alone is no place. Where both are given, the line counts and the symbol does not."""
         if not location or not (owners := self._owners.get(location.path)):
             return []
-        if location.line is None:
-            place = location.symbol and (location.path, unqualified(location.symbol))
-        else:
-            place = (location.path, owners[location.line - 1]) if 0 < location.line <= len(owners) else None
-        return self._entries.get(place, []) if place else []
+        if location.line is None and location.symbol:
+            return self._entries.get((location.path, unqualified(location.symbol)), [])
+        if location.line is not None and 0 < location.line <= len(owners):
+            return self._entries.get((location.path, owners[location.line - 1]), [])
+        return []
 
     def by_chance(self, findings: int) -> dict[str, float]:
         """For each entry, the chance that one of so many findings on random source lines locates it."""

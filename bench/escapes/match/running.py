@@ -60,9 +60,9 @@ def run_on(repo: Repo, tree: Tree, sandbox: Sandbox, reproduction: Reproduction,
 
 
 def _shaped(tree: Tree, sandbox: Sandbox, scratch: Path) -> Sandbox:
-    if not tree.keeps_build:
+    if tree.damage:
         sandbox.run(_REMOVE_BUILT)
-    for path, content in tree.after_build.items():
+    for path, content in tree.damage.items():
         executable = os.access(sandbox.checkout / path, os.X_OK)
         write_file(sandbox.checkout, path, content, executable=executable)
     # Every tree has this folder, so that its presence does not give a control away.

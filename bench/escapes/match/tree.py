@@ -15,16 +15,16 @@ class Tree:
     dependencies_of: str
     """The commit whose environment it runs in."""
     python: str | None = None
-    before_build: Mapping[str, bytes] = field(default_factory=dict)
-    """Files written over the commit's own."""
-    after_build: Mapping[str, bytes] = field(default_factory=dict)
+    changes: Mapping[str, bytes] = field(default_factory=dict)
+    """Files written over the commit's own, before it is built."""
+    damage: Mapping[str, bytes] = field(default_factory=dict)
+    """Files that would not build. They are written afterwards, and what was built is removed."""
     hidden: Mapping[str, bytes] = field(default_factory=dict)
     """Files outside the checkout, under `HIDDEN`."""
-    keeps_build: bool = True
 
     @cached_property
     def key(self) -> str:
         """Of its content, which leaves out the environment."""
-        groups = (self.before_build, self.after_build, self.hidden)
+        groups = (self.changes, self.damage, self.hidden)
         files = [[(path, digest(group[path])) for path in sorted(group)] for group in groups]
-        return digest(repr([self.commit, files, self.keeps_build]))
+        return digest(repr([self.commit, files]))

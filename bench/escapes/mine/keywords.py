@@ -17,8 +17,8 @@ _KEYWORD = re.compile(
     re.IGNORECASE,
 )
 _REFERENCE = re.compile(
-    r"(?:https?://(?:www\.)?(?P<host>[\w.:-]++)/(?P<url_repo>[\w.-]++/[\w.-]++)/(?:issues|pull)/"
-    r"|(?P<repo>[\w.-]++/[\w.-]++)?#|gh-)(?P<number>[0-9]{1,10})(?!\w)"
+    r"(?:https?://(?:www\.)?(?P<host>[\w.:-]++)/(?P<url_repo>[\w.-]{1,100}+/[\w.-]{1,100}+)/(?:issues|pull)/"
+    r"|(?P<repo>[\w.-]{1,100}+/[\w.-]{1,100}+)?#|gh-)(?P<number>[0-9]{1,10})(?!\w)"
     r"(?:/?[#?][\w=-]*+|/)?",
     re.IGNORECASE,
 )

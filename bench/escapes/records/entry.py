@@ -36,7 +36,8 @@ class Report(Record):
     author_association: str | None = None
     user_words: str
     """The title and the body as first written, less the template's boilerplate."""
-    words_are_original: bool | None = True
+    original_is_lost: bool = False
+    """The body is known to have been edited, and its first version is gone."""
     signal: Signal = Field(default_factory=Signal)
 
 

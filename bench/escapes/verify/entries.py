@@ -36,7 +36,7 @@ def entry_of(product: Product, group: list[Accepted]) -> Entry:
             created_at=issue.created_at,
             author_association=issue.author_association,
             user_words=lead.words,
-            words_are_original=issue.words_are_original,
+            original_is_lost=issue.words_are_original is False,
             signal=Signal(reactions=issue.reactions, comments=issue.comments),
         ),
         also_reported=sorted(other.issue.number for other in others),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import takewhile
 
 from escapes.code.paths import role
@@ -17,6 +18,8 @@ _MERGED_BRANCH = re.compile(
     r"['`\"]?(?:origin/|upstream/)?(?P<branch>[^\s'`\"]+)",
     re.IGNORECASE,
 )
+_PULL_NUMBER = re.compile(r" \((?:#|GH-)\d+\)$")
+_ONE_MERGE = timedelta(seconds=5)
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,13 @@ def _own_commits(recent: Iterable[Commit], change: Change) -> list[Commit]:
             return True
         return commit.sha in shas
 
-    return list(takewhile(is_own, recent))
+    def was_rebased_by_the_merge(commit: Commit) -> bool:
+        squashed = _PULL_NUMBER.search(commit.message.partition("\n")[0])
+        rewritten = commit.authored_at < commit.committed_at and len(commit.parents) == 1
+        return rewritten and not squashed and abs(commit.committed_at - change.merged_at) <= _ONE_MERGE
+
+    # A dump need not list a pull request's commits.
+    return list(takewhile(is_own if change.commits or not change.pull else was_rebased_by_the_merge, recent))
 
 
 def _own_merge(mainline: Mainline, sha: str, head: str | None) -> str:
@@ -112,4 +121,4 @@ def _between(repo: Repo, before: str, after: str) -> list[str]:
 
 def _subject(message: str) -> str:
     """Without the pull request's number, which some tools add as they land a commit."""
-    return re.sub(r" \((?:#|GH-)\d+\)$", "", message.strip().partition("\n")[0].strip())
+    return _PULL_NUMBER.sub("", message.strip().partition("\n")[0].strip())

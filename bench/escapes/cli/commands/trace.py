@@ -48,10 +48,10 @@ def command(
     if as_json:
         click.echo(json.dumps([it.model_dump(mode="json", exclude={"escaped"}) for it in traced], indent=2))
     else:
-        console.print(plain("\n\n".join(_describe(evidence) for evidence in traced)))
+        console.print(plain("\n\n".join(_describe(evidence, cache) for evidence in traced)))
 
 
-def _describe(evidence: "Evidence") -> str:
+def _describe(evidence: "Evidence", cache: Path | None) -> str:
     introduced = evidence.introduced_at and f"{evidence.introduced_sha} on {evidence.introduced_at:%Y-%m-%d}"
     live = {True: "yes", False: "no", None: "can't tell"}[evidence.snapshot.live]
     rows = [
@@ -64,4 +64,6 @@ def _describe(evidence: "Evidence") -> str:
     ]
     if evidence.proof:
         rows.append(("executable", f"{'yes' if evidence.executable else 'no'}: {evidence.proof.summary}"))
+        if evidence.proof.logs:
+            rows.append(("logs", str(cache / evidence.proof.logs) if cache else "not kept: give --cache DIR"))
     return "\n".join(f"{name:<11} {value}".rstrip() for name, value in rows)

@@ -66,14 +66,13 @@ class ChangedFile:
         return _bytes(self._woven[side] + _NOTHING.get(name, ""))
 
     def inert(self, side: int) -> bytes | None:
-        """It reads as that side, but can't run. None if we know no such form."""
+        """It reads as that side, but can't run. What can't be woven is taken for data, which never runs."""
         name, text = language(self.path), self.texts[side]
         if name in _TRIPWIRES and text:
             opening, closing = _TRIPWIRES[name]
             shebang = f"{text.splitlines()[0]}\n" if text.startswith("#!/") else ""
             return _bytes(f"{shebang}{opening}{text.removeprefix(shebang)}\n{closing}")
-        is_data = not (name or interpreter(text) or self._woven)
-        return self.plain(side) if is_data else None
+        return None if self._woven else self.plain(side)
 
     @cached_property
     def _woven(self) -> tuple[str, str] | None:

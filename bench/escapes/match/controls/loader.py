@@ -2,17 +2,20 @@
 
 import _ast  # `ast` could be a module of the product's
 
+_PARSE: int = _ast.PyCF_ONLY_AST
+# It does nothing, but alters a function's bytecode, names and constants, so their hash tells nothing.
+_NOTHING = "for _control in []: _control.control('control')"
 
-def load(hidden, shown, namespace):  # type: ignore[no-untyped-def]
+
+def load(hidden: str, shown: str, namespace: "dict[str, str]") -> None:
     try:
         with open(hidden, "rb") as file:  # noqa: PTH123
             source = file.read()
     except FileNotFoundError:
         raise ModuleNotFoundError(shown, name=namespace.get("__name__")) from None
     filename = namespace.get("__file__", shown)
-    module = compile(source, filename, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
-    # A statement that does nothing alters every function's bytecode, so a hash of that tells nothing.
-    nothing = compile("[]", filename, "exec", _ast.PyCF_ONLY_AST).body[0]
+    module = compile(source, filename, "exec", _PARSE, dont_inherit=True)
+    nothing = compile(_NOTHING, filename, "exec", _PARSE).body[0]
     pending = list(module.body)
     while pending:
         node = pending.pop()

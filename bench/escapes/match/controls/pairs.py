@@ -28,7 +28,7 @@ def without_code(repo: Repo, tree: Tree) -> Tree:
         for file in repo.files(tree.commit)
         if role(file.path) == "source" and (language(file.path) or file.mode == _EXECUTABLE)
     )
-    return replace(tree, after_build=dict.fromkeys(code, _REMOVED), keeps_build=False)
+    return replace(tree, damage=dict.fromkeys(code, _REMOVED))
 
 
 def controls_of(repo: Repo, before: Tree, after: Tree) -> Controls:
@@ -43,13 +43,12 @@ def controls_of(repo: Repo, before: Tree, after: Tree) -> Controls:
         woven = _present({file.path: file.woven(side) for file in others})
         return replace(
             before,
-            before_build=shared | woven,
-            after_build={file.path: file.stub for file in python},
+            changes=shared | woven | {file.path: file.stub for file in python},
             hidden=hidden_files(_present({file.path: file.plain(side) for file in python})),
         )
 
     def unable_to_run(side: int) -> Tree:
-        return replace(removed, after_build={**removed.after_build, **inert[side]})
+        return replace(removed, damage={**removed.damage, **inert[side]})
 
     removed = without_code(repo, before)
     inert = [_present({file.path: file.inert(side) for file in others}) for side in (0, 1)]

@@ -7,17 +7,28 @@ from escapes.match.tree import HIDDEN
 from escapes.sandbox.sandbox import CHECKOUT
 
 _LOADER = ".loader"
+# A build has no hidden files, so there the stub acts as the old text.
+_STUB = """\
+{shebang}
+{padding}__old = '''
+{old}
+'''
+if __import__("os").path.exists({loader!r}):
+    with open({loader!r}) as __loader:
+        exec(__loader.read() + {call!r}, {{"namespace": globals()}})
+else:
+    exec(__old)
+"""
 
 
 def stub(path: str, old: str, new: str) -> str:
     """It quotes the old text, for whatever reads that in passing, below any line that a function is on."""
-    shebang = new.partition("\n")[0] if new.startswith("#!") else ""
-    arguments = f"{f'{HIDDEN}/{path}'!r}, {f'{CHECKOUT}/{path}'!r}, namespace"
-    call = f"__veil.read() + {f'load({arguments})'!r}, {{'namespace': globals()}}"
-    padding = "pass\n" * max(old.count("\n"), new.count("\n"))
-    quoted = old.replace("\\", "\\\\").replace("'''", r"\'\'\'").encode(errors="replace").decode()
-    return (
-        f"{shebang}\nwith open('{HIDDEN}/{_LOADER}') as __veil: exec({call})\n{padding}'''\n{quoted}\n'''\n"
+    return _STUB.format(
+        shebang=new.partition("\n")[0] if new.startswith("#!") else "",
+        padding="pass\n" * max(old.count("\n"), new.count("\n")),
+        old=old.replace("\\", "\\\\").replace("'''", r"\'\'\'").encode(errors="replace").decode(),
+        loader=f"{HIDDEN}/{_LOADER}",
+        call=f"load({f'{HIDDEN}/{path}'!r}, {f'{CHECKOUT}/{path}'!r}, namespace)",
     )
 
 

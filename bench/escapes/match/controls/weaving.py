@@ -4,21 +4,33 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
-from pygments.token import Comment, String
+from pygments.token import Comment, String, is_token_subtype
 from pygments.util import ClassNotFound
 from rapidfuzz.distance import Levenshtein
 
-# What opens a comment, starts each of its lines and closes it. Blocks go first: they keep lines as they are.
-_STYLES = (
-    ("/*\n", "", "*/\n"),
-    *(("", f"{mark} ", "") for mark in ("//", "#", "--", ";", "%", "!", '"')),
-    ("<!--\n", "", "-->\n"),
-    ("(*\n", "", "*)\n"),
-)
 _LINE = re.compile(r".*\n")
+
+
+class _Style(NamedTuple):
+    opening: str = ""
+    prefix: str = ""
+    closing: str = ""
+
+    def comment(self, text: str) -> str:
+        return self.opening + "".join(self.prefix + line for line in _LINE.findall(text)) + self.closing
+
+
+# Each is tried until the file's lexer takes one for a comment. A block keeps its lines as they are.
+_STYLES = (
+    _Style(opening="/*\n", closing="*/\n"),
+    *(_Style(prefix=f"{mark} ") for mark in ("//", "#", "--", ";", "%", "!", '"')),
+    _Style(opening="<!--\n", closing="-->\n"),
+    _Style(opening="(*\n", closing="*)\n"),
+)
 
 
 def interpreter(text: str) -> str | None:
@@ -34,17 +46,12 @@ def weave(path: str, old: str, new: str) -> tuple[str, str] | None:
     old, new = (text if text.endswith("\n") or not text else f"{text}\n" for text in (old, new))
     parts = list(_parts(lexer, old, new))
     wanted = _code(lexer, old), _code(lexer, new)
-    for opening, prefix, closing in _STYLES:
-        changed = "".join(before + after for before, after in parts if before != after)
-        if opening and (opening.strip() in changed or closing.strip() in changed):
+    changed = "".join(before + after for before, after in parts if before != after)
+    for style in _STYLES:
+        if any(mark and mark.strip() in changed for mark in (style.opening, style.closing)):
             continue
-        acts_old = acts_new = ""
-        for before, after in parts:
-            if before == after:
-                acts_old, acts_new = acts_old + before, acts_new + after
-            else:
-                dead = [opening + _LINE.sub(rf"{prefix}\g<0>", text) + closing for text in (before, after)]
-                acts_old, acts_new = acts_old + before + dead[1], acts_new + dead[0] + after
+        acts_old = "".join(one if one == other else one + style.comment(other) for one, other in parts)
+        acts_new = "".join(one if one == other else style.comment(one) + other for one, other in parts)
         if _code(lexer, acts_old) == wanted[0] and _code(lexer, acts_new) == wanted[1]:
             return acts_old, acts_new
     return None
@@ -78,10 +85,14 @@ def _gaps(lexer: Lexer, text: str) -> set[int]:
     """The numbers of the lines that end outside any string, comment or continued line."""
     # Markup inside JavaScript looks like code to the lexer, but would show a comment as text.
     has_markup = re.search(r"</\w*>|/>", text) and {"js", "jsx", "ts", "tsx"} & set(lexer.aliases)
-    lines, gaps, number = _LINE.findall(text), set(), 0
+    lines, number, starts_line = _LINE.findall(text), 0, True
+    gaps: set[int] = set()
     for _, kind, value in lexer.get_tokens_unprocessed(text):
         first, number = number + 1, number + value.count("\n")
-        if kind not in String and kind not in Comment.Multiline:
+        if is_token_subtype(kind, String) and starts_line:
+            gaps.discard(first - 1)  # it may be the body of a here-document
+        starts_line = value.endswith("\n") if value else starts_line
+        if not (is_token_subtype(kind, String) or kind is Comment.Multiline):
             gaps.update(range(first, number + 1) if value.isspace() else [number] * value.endswith("\n"))
     ends = {number: line.rstrip()[-1:] for number, line in enumerate(lines, 1) if number in gaps}
     return {number for number, end in ends.items() if (end in ("{", ";") if has_markup else end != "\\")}
@@ -90,7 +101,7 @@ def _gaps(lexer: Lexer, text: str) -> set[int]:
 def _code(lexer: Lexer, text: str) -> str:
     """What is left without comments and spacing."""
     return "".join(
-        value if kind in String else "".join(value.split())
+        value if is_token_subtype(kind, String) else "".join(value.split())
         for _, kind, value in lexer.get_tokens_unprocessed(text)
-        if kind not in Comment or kind in Comment.Preproc or kind in Comment.PreprocFile
+        if not is_token_subtype(kind, Comment) or kind in (Comment.Preproc, Comment.PreprocFile)
     )

@@ -85,5 +85,6 @@ class RestPull(Item):
     merged_by: str | None = _at("merged_by", "login")
     merge_commit_sha: Annotated[Sha | None, BeforeValidator(lambda sha: sha or None)] = None
     head_sha: Sha | None = _at("head", "sha")
+    base_sha: Sha | None = _at("base", "sha")
     base_branch: str | None = _at("base", "ref")
     commit_data: list[RestCommit] = []

@@ -1,7 +1,7 @@
 """Facts from a dump. Only what lies in the window is kept in memory."""
 
 import logging
-from collections.abc import Iterable, Set
+from collections.abc import Set
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -11,11 +11,11 @@ from pydantic import ValidationError
 
 from escapes.errors import InputError
 from escapes.git.repo import Repo
+from escapes.mine.dump.commits import commits_of, held_commits
 from escapes.mine.dump.files import objects
 from escapes.mine.dump.issues import closed_issue, trimmed
 from escapes.mine.dump.shapes import Item, RestIssue, RestPull
-from escapes.mine.facts import Facts, MergedPull, login, name_in, pull_commit
-from escapes.records.tracker import PullCommit
+from escapes.mine.facts import Facts, MergedPull, login, name_in
 from escapes.workspace.files import describe
 
 T = TypeVar("T", bound=Item)
@@ -44,7 +44,7 @@ def read_dump(files: list[Path], product: str, repo: Repo, since: datetime) -> F
     names = {name_in(str(item.html_url)) for item in (*issues.values(), *pulls.values())}
     _check_product(product, names, merged, repo)
     closed = [closed_issue(it, names | {product}, merged) for it in issues.values() if it.state == "closed"]
-    return Facts(closed, merged, partial(_commits_of, pulls, repo))
+    return Facts(closed, merged, partial(commits_of, pulls, repo))
 
 
 def _parse(place: str, value: Any) -> Item | None:
@@ -83,31 +83,8 @@ def _merged_pull(pull: RestPull) -> MergedPull:
 
 def _check_product(product: str, names: Set[str], pulls: list[MergedPull], repo: Repo) -> None:
     """Another name is a rename if the clone holds the dump's merges, and otherwise a mix-up."""
-    if pulls and product not in names and not _held(repo, (pull.sha for pull in pulls)):
+    if pulls and product not in names and not held_commits(repo, (pull.sha for pull in pulls)):
         raise InputError(
             f"The dump given for {product} is of {min(names)}, and the clone holds none of its merges: "
             "correct `tracker`"
         )
-
-
-def _held(repo: Repo, shas: Iterable[str | None]) -> list[str]:
-    asked = "".join(f"{sha}\n" for sha in shas if sha).encode()
-    lines = repo.text("cat-file", "--batch-check", stdin=asked).splitlines()
-    return [line.split()[0] for line in lines if line.split()[1] == "commit"]
-
-
-def _commits_of(pulls: dict[int, RestPull], repo: Repo, numbers: list[int]) -> dict[int, list[PullCommit]]:
-    """Where a dump gives only their SHAs, the clone may know the rest."""
-    listed = [commit for number in numbers for commit in pulls[number].commit_data]
-    known = {
-        commit.sha: PullCommit(sha=commit.sha, authored_at=commit.authored_at, message=commit.message.strip())
-        for commit in listed
-        if commit.authored_at and commit.message is not None
-    }
-    held = _held(repo, (commit.sha for commit in listed if commit.sha not in known))
-    for start in range(0, len(held), 5000):
-        for found in repo.log("--no-walk", *held[start : start + 5000], "--"):
-            known[found.sha] = pull_commit(found)
-    return {
-        number: [known[it.sha] for it in pulls[number].commit_data if it.sha in known] for number in numbers
-    }

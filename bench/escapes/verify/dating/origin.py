@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from escapes.code.comments import code_lines
 from escapes.git.ancestry import ancestry
 from escapes.git.blame import Blame
 from escapes.git.objects import open_objects
@@ -38,7 +39,7 @@ def date_fault(
         graph.load(commit)
     removed = removed_lines(edits)
     with open_objects(repo) as objects:
-        blame = Blame(repo, graph, objects)
+        blame = Blame(repo, graph, objects, code_lines)
         blamed = list(blame.newest_first(pre_fix, removed or neighbouring_lines(edits)))
         paths = {
             e.change.path: blame.path_at(snapshot_sha, pre_fix, e.change.path) for e in edits if snapshot_sha

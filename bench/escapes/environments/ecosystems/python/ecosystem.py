@@ -8,15 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from packaging.requirements import Requirement
 from uv import find_uv_bin
 
 from escapes.environments.ecosystems.python import indexes
-from escapes.environments.ecosystems.python.inside.backend import BUILDER
 from escapes.environments.ecosystems.python.inside.layout import NOT_PRODUCT
 from escapes.environments.ecosystems.python.inside.product import OUTPUT, VENV
 from escapes.environments.ecosystems.python.inside.source import BUILD_FILES, Source
-from escapes.environments.ecosystems.python.interpreters import Interpreter, interpreter
+from escapes.environments.ecosystems.python.interpreters import interpreter
 from escapes.environments.ecosystems.python.requirements import Needs, build_requirements, needs
 from escapes.environments.layers import ask
 from escapes.environments.project import Project
@@ -30,9 +28,8 @@ from escapes.sandbox.toolchains import LINKS
 _HERE = Path(__file__).parent
 _INSIDE = "/run/escapes/python"
 _INSTALLERS = "/run/escapes/installers"
-_INSTALL = "uv pip install"
-# The layer is read-only afterwards, so every run would otherwise compile what it imports.
-_PRECOMPILE = "python -m compileall -qq -x /tests?/ /deps/python/*/lib || true"
+# Until then, these could not be called as a build backend, so older commits get them as of this date.
+_BUILD_TOOLS, _BUILD_TOOLS_WORK = ("setuptools", "wheel"), "2019-06-01T00:00:00Z"
 
 
 class Python:
@@ -45,8 +42,8 @@ class Python:
             yield plan.recipe(project.cutoffs[0], download=False)
             return
         for cutoff in project.cutoffs:
-            yield plan.with_dependencies(cutoff, f"{_INSTALL} -r running.txt -r testing.txt -c pins.txt")
-        yield plan.with_dependencies(project.cutoffs[1], _one_by_one(plan.needs))
+            yield plan.with_dependencies(cutoff, "install_together")
+        yield plan.with_dependencies(project.cutoffs[1], "install_one_by_one")
 
     def bare(self, project: Project) -> Recipe:
         return _Plan(project).recipe(project.cutoffs[1], download=False)
@@ -98,12 +95,13 @@ class _Plan:
         path = f"{OUTPUT}/bin:{VENV}/bin"
         return Recipe(
             name="python",
-            install=f"# as of {cutoff}\n{_make_venv(python)}",
+            files={"install.sh": (_HERE / "install.sh").read_bytes()},
+            install=f". ./install.sh  # as of {cutoff}\nmake_venv {shlex.quote(python.program)}",
             build=_inside("build", self.folder),
             env={"PATH": path, "VIRTUAL_ENV": VENV},
             mounts=(*python.mounts, Mount(_HERE / "inside", inside)),
             toolchains=python.toolchains,
-            connect=functools.partial(_connect, cutoff),
+            connect=functools.partial(self._connect, cutoff),
             install_mounts=(
                 Mount(Path(find_uv_bin()), f"{_INSTALLERS}/uv"),
                 Mount(_HERE / "pip_by_uv.py", f"{_INSTALLERS}/pip.py"),
@@ -121,7 +119,7 @@ class _Plan:
                 **recipe.files,
                 **{f"{key}.txt": "\n".join(lines).encode() for key, lines in lists.items()},
             },
-            install=f"{recipe.install}\nexport UV_EXCLUDE=own.txt\n{command}\n{_PRECOMPILE}",
+            install=f"{recipe.install}\n{command}\nprecompile",
             evict=f"uv pip uninstall -q {shlex.quote(name)}" if name else "",
         )
 
@@ -129,41 +127,20 @@ class _Plan:
         recipe = self.recipe(cutoff, download=True)
         if not self.has_builder:
             return recipe
-        install = f"uv venv -q -p {VENV} {BUILDER}\n{_INSTALL} -p {BUILDER} -r building.txt"
-        files = {"building.txt": "\n".join(build_requirements(self.source)).encode()}
-        return replace(recipe, files=files, install=f"{recipe.install}\n{install}")
+        files = {**recipe.files, "building.txt": "\n".join(build_requirements(self.source)).encode()}
+        return replace(recipe, files=files, install=f"{recipe.install}\nmake_builder")
 
-
-def _make_venv(python: Interpreter) -> str:
-    return f"""\
-uv venv -q -p {shlex.quote(python.program)} {VENV}
-echo 'import os, site; os.path.exists("{OUTPUT}/product.pth") and site.addpackage("{OUTPUT}", "product.pth", set())' \\
-    > "$(echo {VENV}/lib/python*/site-packages)/product.pth"
-printf '#!/bin/sh\\nexec python -m pip "$@"\\n' | tee {VENV}/bin/pip3 > {VENV}/bin/pip
-chmod +x {VENV}/bin/pip {VENV}/bin/pip3"""
-
-
-def _one_by_one(wanted: Needs) -> str:
-    """For a pin that never reached the index, or a tool that won't build. What the product needs comes last."""
-    steps = []
-    for lines, last_resort in ((["pytest", "setuptools", *wanted.testing], " || true"), (wanted.running, "")):
-        for line in lines:
-            exact, loose = shlex.quote(line), shlex.quote(Requirement(line).name)
-            steps.append(f"{_INSTALL} {exact} || {_INSTALL} --prerelease allow {loose}{last_resort}")
-    return "\n".join(steps)
-
-
-def _connect(cutoff: str, registries: Registries) -> dict[str, str]:
-    return indexes.connect(registries, cutoff) | {
-        "PYTHONPATH": _INSTALLERS,
-        "PATH": _INSTALLERS,
-        "UV_LINK_MODE": "copy",
-        "UV_PYTHON_DOWNLOADS": "never",
-    }
+    def _connect(self, cutoff: str, registries: Registries) -> dict[str, str]:
+        env = indexes.connect(registries, cutoff) | {"PYTHONPATH": _INSTALLERS, "PATH": _INSTALLERS}
+        if cutoff < _BUILD_TOOLS_WORK:
+            own = {path.split("/")[-2] for path in self.project.files if path.endswith("/__init__.py")}
+            later = [f"{tool}={_BUILD_TOOLS_WORK}" for tool in _BUILD_TOOLS if tool not in own]
+            env["LATER_BUILD_TOOLS"] = " ".join(f"--exclude-newer-package {each}" for each in later)
+        return env | {"UV_LINK_MODE": "copy", "UV_PYTHON_DOWNLOADS": "never"}
 
 
 def _inside(function: str, folder: str) -> str:
-    """A command that calls `inside.product`. Its source is named, so that a change to it is not cached over."""
+    """Calls `inside.product`. The digest keeps results of its older versions out of use."""
     code = f"import sys; sys.path.append({_INSIDE!r}); from {__package__}.inside import product"
     return (
         f"{LINKS}/python3 -I -c {shlex.quote(f'{code}; product.{function}({folder!r})')} # {_inside_digest()}"

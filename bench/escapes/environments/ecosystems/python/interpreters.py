@@ -37,7 +37,7 @@ class Interpreter:
 
 
 def interpreter(project: Project, build_files: str, *, download: bool) -> Interpreter:
-    """If the right version can't be had, the nearest that the project allows; but one asked for is a must."""
+    """Failing the right version, the nearest that the project allows. One asked for is a must."""
     if project.python:
         if not (asked := re.fullmatch(r"3\.(\d+)(\.\d+)?", project.python.strip())):
             raise InputError(f"{project.python!r} is not a version of Python: write it as 3.12")
@@ -50,7 +50,7 @@ def interpreter(project: Project, build_files: str, *, download: bool) -> Interp
 
 
 def preferred_versions(day: date, build_files: str, pinned: str) -> list[int]:
-    """Minor versions of Python 3, best first: the pinned one, or the newest that the project then supported."""
+    """Minor versions, best first: the pinned one, or the newest that the project then supported."""
     minors = range(_OLDEST, max(day.year - 2010, *_installed()) + 1)
     specifier = SpecifierSet()
     if requires := _REQUIRES.search(build_files):
@@ -95,7 +95,7 @@ def _installed() -> dict[int, Path]:
 
 
 def _downloaded(minor: int, cache: Path) -> Interpreter:
-    """From uv's builds, or else conda-forge's. These are trusted programs, so they run outside the sandbox."""
+    """From uv's builds, or else conda-forge's. Both installers are trusted, so they run unsandboxed."""
 
     def make(folder: Path, log: Log) -> None:
         work, prefix = folder / "work", folder / "prefix"

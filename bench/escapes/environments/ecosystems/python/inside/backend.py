@@ -14,12 +14,10 @@ BUILDER = "/deps/python/builder"
 
 # In the builder's Python, which may be much older than ours.
 _CALL = """\
-import functools, importlib.util, subprocess, sys
+import functools, importlib, sys
 backend, hook, output = sys.argv[1:4]
 sys.path[:1] = sys.argv[4:]
 module, _, inner = backend.partition(":")
-if module == "setuptools.build_meta" and not importlib.util.find_spec(module):
-    sys.exit(subprocess.call([sys.executable, "setup.py", "bdist_wheel", "-d", output]))
 backend = functools.reduce(getattr, filter(None, inner.split(".")), importlib.import_module(module))
 (getattr(backend, hook, None) or backend.build_wheel)(output)
 """

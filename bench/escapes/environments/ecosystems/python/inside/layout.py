@@ -53,10 +53,14 @@ def wheel_roots(folder: Path, wheel: Path) -> dict[str, Path]:
     return dict(ranked)
 
 
+def packages_in(roots: list[Path]) -> list[Path]:
+    packages = [path.parent for root in roots for path in sorted(root.glob("*/__init__.py"))]
+    return [package for package in packages if package.name.lower() not in NOT_PRODUCT]
+
+
 def needs_compiling(roots: list[Path]) -> bool:
     """True if there is no package, or one imports, with no fallback, a module of its own that isn't there."""
-    packages = [path.parent for root in roots for path in root.glob("*/__init__.py")]
-    packages = [package for package in packages if package.name.lower() not in NOT_PRODUCT]
+    packages = packages_in(roots)
     files = [(package, file) for package in packages for file in package.rglob("*.py")]
     return not packages or any(
         any(_missing(package, file)) for package, file in files if not _is_aside(file.relative_to(package))

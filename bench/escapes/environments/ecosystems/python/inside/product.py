@@ -1,6 +1,7 @@
 """Making the product importable from its own tree, with its metadata, entry points and programs."""
 
 import shutil
+import subprocess
 import sys
 from importlib.metadata import Distribution
 from pathlib import Path
@@ -11,6 +12,8 @@ from escapes.environments.ecosystems.python.inside.source import BUILD_FILES, So
 VENV = "/deps/python/venv"
 OUTPUT = "/built/python"
 _METADATA_HOOK = "prepare_metadata_for_build_wheel"
+# Checked by hash, bytecode holds in every copy of the commit, and gives way to an edit.
+_PRECOMPILE = ("-I", "-m", "compileall", "--invalidation-mode", "checked-hash", "-x", "(?i)/tests?/")
 _PROGRAM = f"""\
 #!{VENV}/bin/python
 import sys
@@ -52,6 +55,8 @@ def build(folder: str) -> None:
         if point.group in ("console_scripts", "gui_scripts"):
             text = _PROGRAM.format(module=point.module, first=point.attr.split(".")[0], function=point.attr)
             _write_program(programs / point.name, text.encode())
+    for package in layout.packages_in(roots):
+        subprocess.run([f"{VENV}/bin/python", *_PRECOMPILE, package], capture_output=True)
     Path(OUTPUT, "product.pth").write_text(_ON_PATH.format(venv=VENV, paths=[*map(str, roots), str(site)]))
 
 
