@@ -126,7 +126,9 @@ class Blame:
         narrow = len(self.graph.parents[commit]) > 1 and all(
             self.objects.blob(parent, each) for each in paths
         )
-        rewrites = Rewrites(readable_changes(self.repo, parent, commit, paths if narrow else ()), self.code_lines)
+        rewrites = Rewrites(
+            readable_changes(self.repo, parent, commit, paths if narrow else ()), self.code_lines
+        )
         found = {line: rewrites.earlier(*place) for line, place in here.items()}
         return {line: place for line, place in found.items() if place and self.objects.blob(parent, place[0])}
 
