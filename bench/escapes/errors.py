@@ -13,6 +13,10 @@ class InputError(EscapesError):
     exit_code = 2
 
 
+class EmptySet(InputError):
+    """No product has enough entries."""
+
+
 class SealBroken(EscapesError):
     """A frozen set is no longer what was frozen."""
 

@@ -81,6 +81,8 @@ class Config(Settings):
     """The time limit for one run of a finding's reproduction."""
     workers: int | None = Field(default=None, ge=1)
     """How many tasks run at once; by default, one for each core."""
+    dask: str | None = Field(default=None, pattern=r"\S")
+    """The address of a Dask scheduler, whose workers then run the tasks."""
     fixtures: bool = False
     """The products are made up, and their scores are never shown as real ones."""
     products: list[Product] = []

@@ -1,6 +1,6 @@
 """Gathers every product's verified entries into one set, under the caps."""
 
-from escapes.errors import InputError
+from escapes.errors import EmptySet, InputError
 from escapes.records.config import Product
 from escapes.records.entry import Candidate, Verification
 from escapes.records.sealed_set import BugSet, SetSummary
@@ -38,7 +38,7 @@ def gather(workspace: Workspace, caps: Caps) -> BugSet:
     verifications = [_verification(workspace, product, listed.get(product.repo)) for product in products]
     entries = [entry for each in verifications for entry in caps.keep(each.entries)]
     if not entries:
-        raise InputError(f"Set {config.name} would be empty: {why_empty(verifications, caps)}")
+        raise EmptySet(f"Set {config.name} would be empty: {why_empty(verifications, caps)}")
     present = {entry.product for entry in entries}
     summary = SetSummary(
         name=config.name,

@@ -60,7 +60,9 @@ def _rules_for(workspace: Workspace, product: Product, issues: list[Issue], exec
     repo = Repo(workspace.clone(product.repo))
     if not repo.path.exists():
         raise InputError(f"{product.repo} has not been cloned: run `escapes mine`")
-    snapshot_sha = snapshot_commit(repo, workspace.config.snapshot, product.repo)
+    snapshot_sha = workspace.scanned_commit(product.repo) or snapshot_commit(
+        repo, workspace.config.snapshot, product.repo
+    )
     mainline = Mainline(repo, workspace.config.snapshot)
     cache = workspace.cache / "verify" / folder_name(product.repo)
     templates = remembered(

@@ -1,7 +1,8 @@
 """A folder with `escapes.toml`, and the place of everything under its `sealed/`."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote
@@ -10,9 +11,10 @@ from pydantic import ValidationError
 
 from escapes.errors import InputError
 from escapes.records.config import Config, Product
+from escapes.records.forward import ForwardScan
 from escapes.records.names import product_name
 from escapes.records.run import RunKey
-from escapes.workspace.files import describe, read_user_text, write_bytes
+from escapes.workspace.files import describe, read_record, read_user_text, write_bytes
 
 CONFIG_FILE = "escapes.toml"
 _SEALED_README = """\
@@ -27,6 +29,8 @@ so keep it out of git and out of reach of the bug finders that you measure.
 class Workspace:
     root: Path
     config: Config
+    scan: ForwardScan | None = None
+    """The forward scan that the set follows, if it is named after one."""
 
     @classmethod
     def open(cls, root: Path, set_name: str | None = None) -> Self:
@@ -43,7 +47,23 @@ class Workspace:
             raise InputError(f"{path}: {describe(error)}") from None
         workspace = cls(path.parent, config)
         workspace._keep_out_of_git()
-        return workspace
+        return workspace._following_scan()
+
+    def _following_scan(self) -> Self:
+        """The set `LABEL@DAY` has the time and the commits of the scan `LABEL` as its snapshot."""
+        label, _, day = self.config.name.partition("@")
+        if not self.scan_file(label).exists():
+            return self
+        scan = read_record(self.scan_file(label), ForwardScan)
+        try:
+            last_day = date.fromisoformat(day) if day else None
+        except ValueError:
+            raise InputError(f"{day} is not a day: name the set as {label}@2026-01-31") from None
+        return replace(self, config=scan.configure(self.config, last_day), scan=scan)
+
+    def scanned_commit(self, product: str) -> str | None:
+        """It beats the last commit before the snapshot's time, since one dated earlier can be pushed later."""
+        return self.scan.commits[product] if self.scan else None
 
     def _keep_out_of_git(self) -> None:
         for name, text in {".gitignore": "*\n!README.md\n", "README.md": _SEALED_README}.items():
@@ -105,6 +125,13 @@ class Workspace:
     @property
     def runs(self) -> Path:
         return self.sealed / "runs"
+
+    @property
+    def scans(self) -> Path:
+        return self.sealed / "scans"
+
+    def scan_file(self, label: str) -> Path:
+        return self.scans / f"{label}.json"
 
     @property
     def matchings(self) -> Path:

@@ -8,6 +8,7 @@ from escapes.records.entry import Candidate, Entry
 from escapes.records.sealed_set import BugSet, FrozenSet, Manifest, SetSummary
 from escapes.workspace.files import json_lines, read_record, read_records
 from escapes.workspace.layout import Workspace
+from escapes.workspace.scans import check_scan
 
 SUMMARY, ENTRIES, CANDIDATES, MANIFEST = "set.json", "entries.jsonl", "candidates.jsonl", "manifest.json"
 # DuckDB's bytes differ between builds, so its checksum stands beside the set's hash and not inside it.
@@ -56,6 +57,8 @@ def load_set(workspace: Workspace) -> FrozenSet:
     folder = workspace.frozen_set
     if not folder.exists():
         raise InputError(f"No set named {folder.name} is frozen: run `escapes build`, or pass --set NAME")
+    if workspace.scan:
+        check_scan(workspace, workspace.scan)
     return FrozenSet(
         hash=check_seal(folder),
         summary=read_record(folder / SUMMARY, SetSummary),
