@@ -1,6 +1,7 @@
 import pytest
 
-from escapes.arms.plan import RunRequest, plan_runs, products_to_run
+from escapes.arms.plan import check_request, products_to_run, targets_of
+from escapes.arms.request import RunRequest
 from escapes.errors import InputError
 from escapes.sets.freeze import freeze
 from support.sets import assembled_workspace
@@ -21,6 +22,7 @@ def request(**options):
 
 
 def names(workspace, **options):
+    check_request(workspace, request(**options))
     return [product.repo for product in products_to_run(workspace, request(**options))]
 
 
@@ -43,7 +45,8 @@ def test_the_products_are_the_sets_or_else_all_that_are_configured(workspace):
 )
 def test_each_commit_of_the_mode_is_scanned_once_a_repeat(workspace, mode, commits):
     freeze(workspace)
-    keys = plan_runs(workspace, request(mode=mode, repeats=2), workspace.product("acme/tool"))
+    targets = targets_of(workspace, workspace.product("acme/tool"), mode)
+    keys = [job.key for job in request(mode=mode, repeats=2).jobs(targets)]
     assert [(key.repeat, key.commit) for key in keys] == [(n, commit) for n in (1, 2) for commit in commits]
 
 

@@ -1,6 +1,7 @@
 """A workspace with one cloned product, and a way to run an arm on it."""
 
-from escapes.arms.plan import RunRequest, plan_runs, products_to_run
+from escapes.arms.plan import check_request, products_to_run, targets_of
+from escapes.arms.request import RunRequest
 from escapes.arms.stage import run_scan
 from escapes.git.clone import sync_clone
 from support.history import History
@@ -18,14 +19,16 @@ class Scans:
         self.configure()
         sync_clone(str(self.history.path), self.workspace.clone(PRODUCT))
 
-    def configure(self, setup="true", cap_usd=10, **arm):
+    def configure(self, name="mine", setup="true", cap_usd=10, config=None, **arm):
         product = {"repo": PRODUCT, "clone": "../tool", "tracker": "../dumps/tool", "setup": setup}
-        self.workspace = make_workspace(self.root, products=[product], arms={"mine": arm}, cap_usd=cap_usd)
+        config = ({"cap_usd": cap_usd} if cap_usd else {}) | (config or {})
+        self.workspace = make_workspace(self.root, products=[product], arms={name: arm}, **config)
+
+    def jobs(self, arm="mine", label="first", **options):
+        request = RunRequest(arm=arm, label=label, **options)
+        check_request(self.workspace, request)
+        [product] = products_to_run(self.workspace, request)
+        return request.jobs(targets_of(self.workspace, product, request.mode))
 
     def run(self, arm="mine", label="first", **options):
-        request = RunRequest(arm=arm, label=label, **options)
-        return [
-            run_scan(self.workspace, request, key)
-            for product in products_to_run(self.workspace, request)
-            for key in plan_runs(self.workspace, request, product)
-        ]
+        return [run_scan(self.workspace, job) for job in self.jobs(arm, label, **options)]

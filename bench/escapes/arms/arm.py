@@ -6,11 +6,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, Protocol
 
+from escapes.arms.change import Change
 from escapes.arms.reading.reader import Reading
 from escapes.errors import EscapesError
 from escapes.git.repo import Repo
-from escapes.records.config import Product
-from escapes.records.run import Identity, RunKey, RunStatus
+from escapes.records.arm_settings import ArmSettings
+from escapes.records.run import Identity, Mode, RunKey, RunStatus, Target
+from escapes.sandbox.sandbox import Limits
+from escapes.workspace.layout import Workspace
+
+Spends = Literal["never", "maybe", "always"]
 
 
 class ScanFault(EscapesError):
@@ -19,20 +24,45 @@ class ScanFault(EscapesError):
 
 @dataclass(frozen=True)
 class Scan:
-    """One commit of one product, to be scanned once."""
+    """One tree, to be scanned once."""
 
+    workspace: Workspace
     key: RunKey
-    product: Product
-    repo: Repo
-    cache: Path
+    target: Target
+    unlimited: bool
+    """Every finding counts, not only the first ten."""
+    cap_usd: float | None
+    model_env: Path | None
+
+    @property
+    def repo(self) -> Repo:
+        return Repo(self.target.clone)
+
+    @property
+    def commit(self) -> str:
+        """In `repo`."""
+        return self.target.tree or self.target.commit
 
     @property
     def scratch(self) -> Path:
-        return self.cache / "scans"
+        return self.workspace.cache / "scans"
+
+    @property
+    def ledger(self) -> Path:
+        return ledger_file(self.workspace, self.key)
 
     @cached_property
     def files(self) -> Set[str]:
-        return {file.path for file in self.repo.files(self.key.commit)}
+        return {file.path for file in self.repo.files(self.commit)}
+
+    @cached_property
+    def change(self) -> Change | None:
+        """What is to be reviewed, in the mode `aimed`."""
+        return Change(self.repo, self.repo.commit(self.commit)) if self.key.mode == "aimed" else None
+
+    @property
+    def diff(self) -> str:
+        return self.change.diff() if self.change else ""
 
 
 @dataclass(frozen=True)
@@ -42,7 +72,6 @@ class Answer:
     detail: str = ""
     transcript: str = ""
     environment: Literal["prepared", "bare"] | None = None
-    cost_usd: float | None = 0
     tool_version: str | None = None
 
 
@@ -52,11 +81,24 @@ class Arm(Protocol):
         """Every hit counts, not only the first ten."""
 
     @property
-    def takes_cap(self) -> bool:
-        """It could call a model, so the spend cap is a condition of its runs."""
+    def spends(self) -> Spends:
+        """Whether it calls a model. One that always does is refused without a cap."""
 
-    def identity(self) -> Identity:
+    def identity(self, mode: Mode) -> Identity:
         """All that could change its answers, as it stands now. A label holds one identity."""
 
     def scan(self, scan: Scan) -> Answer:
         """A failure of the arm's own is a status. Ours is the status `fault`, or an exception."""
+
+
+def ledger_file(workspace: Workspace, key: RunKey) -> Path:
+    """Every attempt at a scan continues it, so that its cap is spent once."""
+    return workspace.run(key) / "ledger.jsonl"
+
+
+def limits_of(settings: ArmSettings) -> Limits:
+    return Limits(seconds=settings.time_limit_minutes * 60, memory_mb=settings.memory_mb)
+
+
+def limits_identity(limits: Limits) -> dict[str, str]:
+    return {"time limit": f"{limits.seconds:g} s", "memory": f"{limits.memory_mb} MB"}

@@ -1,18 +1,22 @@
 """An arm that is a shell command of the user's."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
-from escapes.arms.arm import Answer, Scan
+from escapes.arms.arm import Answer, Scan, Spends, limits_identity, limits_of
 from escapes.arms.findings_file import FindingsFile
-from escapes.arms.mounts import code_digest
+from escapes.arms.mounts import checked_mounts, code_digest
 from escapes.arms.prompt import Prompt
 from escapes.arms.reading.answer_text import Unreadable
 from escapes.arms.reading.reader import Reading
+from escapes.arms.request import RunRequest
 from escapes.arms.workbench import workbench
+from escapes.records.arm_settings import ArmSettings
 from escapes.records.base import digest
-from escapes.records.run import Identity, RunStatus
+from escapes.records.run import Identity, Mode, RunStatus
 from escapes.sandbox.files import scratch_folder
 from escapes.sandbox.sandbox import Limits, Mount, Outcome, Sandbox
+from escapes.workspace.layout import Workspace
 
 # What a shell exits with when it can't find a program, or can't execute it.
 _NOT_STARTED = (126, 127)
@@ -25,13 +29,24 @@ class CommandArm:
     prompt: Prompt
     limits: Limits
     unlimited: bool
-    takes_cap = True
+    spends: Spends
 
-    def identity(self) -> Identity:
+    @classmethod
+    def load(cls, workspace: Workspace, request: RunRequest, settings: ArmSettings) -> Self:
+        return cls(
+            settings.command or "",
+            checked_mounts(workspace, request, settings.mounts),
+            Prompt.load(workspace, settings),
+            limits_of(settings),
+            settings.all_findings,
+            "always" if settings.model else "maybe",
+        )
+
+    def identity(self, mode: Mode) -> Identity:
         return {
-            "prompt": {"prompt": digest(self.prompt.template)},
+            "prompt": self.prompt.identity(mode),
             "arm": {"command": digest(self.command), "mounted code": code_digest(self.mounts)},
-            "caps": {"time limit": f"{self.limits.seconds:g} s", "memory": f"{self.limits.memory_mb} MB"},
+            "caps": limits_identity(self.limits),
         }
 
     def scan(self, scan: Scan) -> Answer:
@@ -40,7 +55,7 @@ class CommandArm:
             with answer.watched():
                 outcome = self._equip(bench.sandbox, answer).run(self.command, self.prompt.render(scan))
             try:
-                reading = answer.read(scan.files, unlimited=self.unlimited, cut_off=outcome.exit_code != 0)
+                reading = answer.read(scan.files, unlimited=scan.unlimited, cut_off=outcome.exit_code != 0)
             except Unreadable as error:
                 reading = Reading(problems=[f"$ESCAPES_FINDINGS can't be read: {error}"])
                 status, detail = _ending(outcome, None)

@@ -1,20 +1,39 @@
 """A label's runs of one arm are pooled into one score, so they must all come from the same arm."""
 
+from typing import get_args
+
 from escapes.arms.arm import Arm
+from escapes.arms.registry import settings_of
+from escapes.arms.request import RunRequest
 from escapes.errors import InputError
 from escapes.records.base import digest
-from escapes.records.run import Identity
+from escapes.records.run import Identity, Mode, Run, RunKey
 from escapes.workspace.layout import Workspace
-from escapes.workspace.runs import runs_of_arm
+from escapes.workspace.locks import is_locked, locked
+from escapes.workspace.runs import load_run, runs_of_arm, save_run
 
 _DIGEST_LENGTH = 64
+# Each mode is scored apart, so it may have a prompt and caps of its own.
+_SHARED_BY_MODES = ("arm", "model")
 
 
-def identity_of(arm: Arm, cap_usd: float | None) -> Identity:
-    identity: Identity = {"prompt": {}, "arm": {}, "model": {}, "caps": {}} | arm.identity()
-    identity["caps"] |= {"number of findings": "all" if arm.unlimited else "ten"}
-    if arm.takes_cap:
-        identity["caps"] |= {"spend cap": "none" if cap_usd is None else f"${cap_usd:g}"}
+def counts_all(arm: Arm, mode: Mode) -> bool:
+    """A labelled case may have any number of sites."""
+    return arm.unlimited or mode == "case"
+
+
+def identity_of(workspace: Workspace, request: RunRequest, arm: Arm) -> Identity:
+    identity: Identity = {"prompt": {}, "arm": {}, "model": {}, "caps": {}} | arm.identity(request.mode)
+    identity["caps"] |= {"number of findings": "all" if counts_all(arm, request.mode) else "ten"}
+    if arm.spends != "never":
+        cap, settings = request.cap(workspace), settings_of(workspace, request.arm)
+        identity["caps"] |= {"spend cap": "none" if cap is None else f"${cap:.10g}"}
+        named = {
+            "model": settings.model,
+            "effort": settings.effort,
+            "training cutoff": settings.training_cutoff,
+        }
+        identity["model"] = {part: str(value or "none") for part, value in named.items()} | identity["model"]
     return identity
 
 
@@ -22,22 +41,52 @@ def hashes_of(identity: Identity) -> dict[str, str]:
     return {name: digest({**parts}) for name, parts in identity.items()}
 
 
-def check_label(workspace: Workspace, label: str, arm: str, identity: Identity) -> None:
-    # A fault is no result, and its remedy is often a change to the arm.
-    earlier = next((run for run in runs_of_arm(workspace, label, arm) if run.status != "fault"), None)
-    if earlier and earlier.source == "imported":
-        raise InputError(f"The label {label} holds imported findings of {arm}: run it under another label")
-    if earlier and (changes := _changes(earlier.identity, identity)):
-        raise InputError(
-            f"{arm} has changed since it ran under the label {label}: {'; '.join(changes)}. "
-            "Use a new label, or undo the change."
-        )
+def check_label(workspace: Workspace, request: RunRequest, identity: Identity) -> None:
+    with locked(workspace.runs / request.label / request.arm):
+        _check(workspace, request, identity, None)
+
+
+def claim_label(workspace: Workspace, request: RunRequest, started: Run) -> None:
+    """Stores the run that is starting, so that a changed arm that starts a moment later is refused."""
+    with locked(workspace.runs / request.label / request.arm):
+        _check(workspace, request, started.identity, started)
+        save_run(workspace, started, [])
+
+
+def _check(workspace: Workspace, request: RunRequest, identity: Identity, own: RunKey | None) -> None:
+    label, arm = request.label, request.arm
+    for mode in get_args(Mode):
+        runs = runs_of_arm(workspace, label, arm, mode)
+        if not (earlier := next((run for run in runs if _binds(workspace, run, own)), None)):
+            continue
+        if earlier.source == "imported":
+            raise InputError(
+                f"The label {label} holds imported findings of {arm}: run it under another label"
+            )
+        shared = identity if mode == request.mode else {name: identity[name] for name in _SHARED_BY_MODES}
+        if changes := _changes(earlier.identity, shared):
+            raise InputError(
+                f"{arm} has changed since it ran under the label {label}: {'; '.join(changes)}. "
+                "Use a new label, or undo the change."
+            )
+
+
+def _binds(workspace: Workspace, run: Run, own: RunKey | None) -> bool:
+    """A fault is no result, and its remedy is often a change to the arm. A scan under way looks like one."""
+    if run.status != "fault":
+        return True
+    if own and workspace.run(own) == workspace.run(run):
+        return False
+    # It may have finished since it was read.
+    return is_locked(workspace.run(run)) or (load_run(workspace, run) or run).status != "fault"
 
 
 def _changes(before: Identity, now: Identity) -> list[str]:
     """A part that only one side has, such as an analyser installed since, played no part on the other."""
     return [
-        f"its {part} changed" if len(value) == _DIGEST_LENGTH else f"its {part} went from {old} to {value}"
+        f"its {part} changed"
+        if _DIGEST_LENGTH in (len(old), len(value))
+        else f"its {part} went from {old} to {value}"
         for name, parts in now.items()
         for part, value in parts.items()
         if (old := before.get(name, {}).get(part, value)) != value

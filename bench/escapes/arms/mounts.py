@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from escapes.arms.request import RunRequest
 from escapes.errors import InputError
 from escapes.git.clone import is_url
 from escapes.git.repo import GitError, Repo
@@ -20,16 +21,16 @@ _NOT_CODE = {".git", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache
 _SANDBOX_OWN = (CHECKOUT, "/run/escapes", "/proc", "/dev", "/sys")
 
 
-def checked_mounts(workspace: Workspace, arm: str, paths: list[str], model_env: Path | None) -> list[Mount]:
+def checked_mounts(workspace: Workspace, request: RunRequest, paths: list[str]) -> list[Mount]:
     """Each at the absolute path that it is written with."""
-    secrets = list(_secrets(workspace, model_env)) if paths else []
+    secrets = list(_secrets(workspace, request)) if paths else []
     mounts = []
     for path in paths:
         source = workspace.resolve(path)
         target = Path(os.path.normpath(workspace.root / Path(path).expanduser()))
         if fault := _fault(workspace, source, target, secrets):
             raise InputError(
-                f"{CONFIG_FILE}: the mount {path!r} of arms.{arm} {fault}. "
+                f"{CONFIG_FILE}: the mount {path!r} of arms.{request.arm} {fault}. "
                 "Mount a folder that holds only the arm's own files."
             )
         mounts.append(Mount(source, str(target)))
@@ -51,12 +52,14 @@ def _fault(workspace: Workspace, source: Path, target: Path, secrets: list[tuple
     return None if source.is_dir() or source.is_file() else f"is no file or folder ({source})"
 
 
-def _secrets(workspace: Workspace, model_env: Path | None) -> Iterator[tuple[str, Path]]:
+def _secrets(workspace: Workspace, request: RunRequest) -> Iterator[tuple[str, Path]]:
     # Any part of sealed/ may be a link to another disk.
     for place in (workspace.sealed, *workspace.sealed.glob("*")):
         yield "sealed/", place.resolve()
-    for keys in filter(None, ["model.env", model_env, workspace.config.github.private_key_file]):
+    for keys in filter(None, ["model.env", request.model_env, workspace.config.github.private_key_file]):
         yield f"the keys in {Path(keys).name}", workspace.resolve(str(keys))
+    if request.cases:
+        yield "the labelled cases", workspace.resolve(str(request.cases))
     for product in workspace.config.products:
         if product.tracker:
             yield f"the dump of {product.repo}", workspace.resolve(product.tracker)

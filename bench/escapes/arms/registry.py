@@ -1,36 +1,50 @@
 """From an arm's name to the arm."""
 
-from pathlib import Path
+from collections.abc import Set
+from importlib import import_module
 
 from escapes.arms.arm import Arm
-from escapes.arms.command import CommandArm
-from escapes.arms.mounts import checked_mounts
-from escapes.arms.prompt import Prompt
-from escapes.arms.static.arm import StaticArm
+from escapes.arms.prompt import PROMPT_KEYS
+from escapes.arms.request import RunRequest
 from escapes.errors import InputError
 from escapes.records.arm_settings import ArmSettings
-from escapes.sandbox.sandbox import Limits
 from escapes.workspace.layout import CONFIG_FILE, Workspace
 
-BUILT_IN = ("static",)
+_LIMITS = {"time_limit_minutes", "memory_mb"}
+_MODEL = {"model", "effort", "training_cutoff", *PROMPT_KEYS}
+# By name: the module whose `load(workspace, settings)` makes the arm, and the keys that its table takes.
+BUILT_IN: dict[str, tuple[str, Set[str]]] = {
+    "static": ("static.arm", {"semgrep_rules", *_LIMITS}),
+}
+_COMMAND_KEYS = {"command", "mounts", "all_findings", *_MODEL, *_LIMITS}
 
 
-def load_arm(workspace: Workspace, name: str, model_env: Path | None) -> Arm:
-    settings = workspace.config.arms.get(name) or ArmSettings()
-    limits = Limits(seconds=settings.time_limit_minutes * 60, memory_mb=settings.memory_mb)
-    if name == "static":
-        if unused := settings.model_fields_set & {"command", "mounts", "prompt", "all_findings"}:
-            raise InputError(
-                f"{CONFIG_FILE}: arms.static is built in and takes no `{min(unused)}`: "
-                "remove that key, or give your own arm another name"
-            )
-        return StaticArm(limits)
+def settings_of(workspace: Workspace, arm: str) -> ArmSettings:
+    return workspace.config.arms.get(arm) or ArmSettings()
+
+
+def load_arm(workspace: Workspace, request: RunRequest) -> Arm:
+    name, settings = request.arm, settings_of(workspace, request.arm)
+    if name in BUILT_IN:
+        module, keys = BUILT_IN[name]
+        _refuse_others(name, "is built in and", settings, keys)
+        arm: Arm = import_module(f"escapes.arms.{module}").load(workspace, settings)
+        return arm
     if not settings.command:
         configured = [other for other, table in workspace.config.arms.items() if table.command]
         raise InputError(
             f"No arm is named {name}: choose from {', '.join([*BUILT_IN, *configured])}, "
             f"or give [arms.{name}] a `command` in {CONFIG_FILE}"
         )
-    mounts = checked_mounts(workspace, name, settings.mounts, model_env)
-    prompt = Prompt.load(workspace, settings.prompt)
-    return CommandArm(settings.command, mounts, prompt, limits, settings.all_findings)
+    from escapes.arms.command import CommandArm
+
+    _refuse_others(name, "is a command and", settings, _COMMAND_KEYS)
+    return CommandArm.load(workspace, request, settings)
+
+
+def _refuse_others(name: str, kind: str, settings: ArmSettings, keys: Set[str]) -> None:
+    if unused := settings.model_fields_set - keys:
+        raise InputError(
+            f"{CONFIG_FILE}: arms.{name} {kind} takes no `{min(unused)}`: "
+            "remove that key, or give the arm another name"
+        )

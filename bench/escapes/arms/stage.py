@@ -1,56 +1,71 @@
 """Runs one arm on one commit, once."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 
 from escapes.arms.arm import Answer, Scan, ScanFault
-from escapes.arms.labels import check_label, hashes_of, identity_of
-from escapes.arms.plan import RunRequest
-from escapes.arms.registry import load_arm
-from escapes.git.repo import Repo
-from escapes.records.run import Run, RunKey
+from escapes.arms.labels import check_label, claim_label, counts_all, hashes_of, identity_of
+from escapes.arms.registry import load_arm, settings_of
+from escapes.arms.request import Job
+from escapes.arms.spending import spent_on
+from escapes.records.run import Identity, Run
 from escapes.workspace.files import write_bytes
 from escapes.workspace.layout import Workspace
 from escapes.workspace.locks import locked
 from escapes.workspace.runs import load_run, save_run, transcript_file
 
 
-def run_scan(workspace: Workspace, request: RunRequest, key: RunKey) -> Run:
+def run_scan(workspace: Workspace, job: Job) -> Run:
     """Returns the stored run if it is done. A fault is stored, to mark the label, and raised."""
-    arm = load_arm(workspace, request.arm, request.model_env)
+    request, key = job.request, job.key
+    arm = load_arm(workspace, request)
+    cap = None if arm.spends == "never" else request.cap(workspace)
+    scan = Scan(workspace, key, job.target, counts_all(arm, key.mode), cap, request.model_env)
     with locked(workspace.run(key)):
-        identity = identity_of(arm, request.cap(workspace))
-        check_label(workspace, key.label, key.arm, identity)
+        identity = identity_of(workspace, request, arm)
         if (stored := load_run(workspace, key)) and stored.status != "fault":
+            check_label(workspace, request, identity)
             return stored
-        started_at = datetime.now(UTC)
-
-        def store(answer: Answer) -> Run:
-            write_bytes(transcript_file(workspace, key), answer.transcript.encode(errors="replace"))
-            run = Run(
-                **key.model_dump(include=set(RunKey.model_fields)),
-                status=answer.status,
-                detail=answer.detail,
-                source="run",
-                started_at=started_at,
-                finished_at=datetime.now(UTC),
-                cost_usd=answer.cost_usd,
-                cap_usd=request.cap(workspace) if arm.takes_cap else None,
-                tool_version=answer.tool_version,
-                unlimited=arm.unlimited,
-                hashes=hashes_of(identity),
-                identity=identity,
-                environment=answer.environment,
-                problems=list(answer.reading.problems),
-            )
-            return save_run(workspace, run, answer.reading.findings)
-
-        scan = Scan(key, workspace.product(key.product), Repo(workspace.clone(key.product)), workspace.cache)
+        claim_label(workspace, request, started := _started(scan, identity))
         try:
             answer = arm.scan(scan)
         except Exception as error:
-            store(Answer("fault", detail=str(error), cost_usd=None))
+            _store(scan, started, Answer("fault", detail=str(error)))
             raise
-        run = store(answer)
+        run = _store(scan, started, answer)
     if run.status == "fault":
         raise ScanFault(f"{key.arm} on {key.product}: {run.detail}")
     return run
+
+
+def _started(scan: Scan, identity: Identity) -> Run:
+    """What stays on record if we are killed."""
+    now, settings = datetime.now(UTC), settings_of(scan.workspace, scan.key.arm)
+    cutoff = settings.training_cutoff
+    return Run(
+        **dict(scan.key),
+        status="fault",
+        detail="It is still running, or was interrupted: run it again to finish it.",
+        source="run",
+        started_at=now,
+        finished_at=now,
+        cap_usd=scan.cap_usd,
+        model=settings.model,
+        training_cutoff=datetime.combine(cutoff, time(), UTC) if cutoff else None,
+        unlimited=scan.unlimited,
+        hashes=hashes_of(identity),
+        identity=identity,
+    )
+
+
+def _store(scan: Scan, started: Run, answer: Answer) -> Run:
+    write_bytes(transcript_file(scan.workspace, scan.key), answer.transcript.encode(errors="replace"))
+    ending = {
+        "status": answer.status,
+        "detail": answer.detail,
+        "finished_at": datetime.now(UTC),
+        "cost_usd": spent_on(scan.workspace, scan.key),
+        "tool_version": answer.tool_version,
+        "environment": answer.environment,
+        "problems": list(answer.reading.problems),
+    }
+    return save_run(scan.workspace, started.model_copy(update=ending), answer.reading.findings)

@@ -23,12 +23,13 @@ def workbench(scan: Scan) -> Iterator[Workbench]:
     """With the dependencies of the scanned commit if they can be installed, and else with the code alone."""
     with ExitStack() as stack:
         try:
-            environment = prepare(
-                scan.repo, scan.key.commit, scan.cache / "environments", setup=scan.product.setup
-            )
+            cache = scan.workspace.cache / "environments"
+            environment = prepare(scan.repo, scan.commit, cache, setup=scan.target.setup)
             sandbox = stack.enter_context(environment.sandbox())
+            bench = Workbench(sandbox, "prepared" if environment.layers or environment.setup else "bare")
         except EnvironmentFailed as error:
-            sandbox = stack.enter_context(one_commit_sandbox(scan.repo, scan.key.commit, scan.scratch))
-            yield Workbench(sandbox, "bare", f"It ran without the product's dependencies. {error}")
-        else:
-            yield Workbench(sandbox, "prepared" if environment.layers or environment.setup else "bare")
+            sandbox = stack.enter_context(one_commit_sandbox(scan.repo, scan.commit, scan.scratch))
+            bench = Workbench(sandbox, "bare", f"It ran without the product's dependencies. {error}")
+        if scan.change:
+            scan.change.show_in(sandbox, scan.scratch)
+        yield bench

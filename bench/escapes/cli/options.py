@@ -37,6 +37,7 @@ def in_workspace(command: Callable[..., None]) -> Callable[..., None]:
     return opened
 
 
+repeat_number = click.IntRange(min=1, max=100)
 label = click.option(
     "--label", required=True, type=plain_name, metavar="L", help="The name of a group of runs."
 )
@@ -70,5 +71,13 @@ cap_usd = click.option(
     "--cap-usd", type=dollars, metavar="X", help="The most that one scan of one commit may spend."
 )
 repeats = click.option(
-    "--repeats", type=click.IntRange(min=1), default=1, metavar="N", help="Scan each commit this many times."
+    "--repeats", type=repeat_number, default=1, metavar="N", help="Scan each commit this many times."
+)
+clones = click.option(
+    "--clones",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    envvar="ESCAPES_CLONES",
+    show_envvar=True,
+    metavar="DIR",
+    help="Local clones of the cases' repositories, each named owner__name, to use in place of GitHub.",
 )

@@ -2,14 +2,14 @@ from pathlib import Path
 
 from prefect import flow
 
-from escapes.arms.plan import RunRequest, plan_runs, products_to_run
+from escapes.arms.plan import check_request, products_to_run, targets_of
+from escapes.arms.request import Job, RunRequest
 from escapes.arms.stage import run_scan
 from escapes.database.build import refresh
 from escapes.flows.failures import Failures
 from escapes.flows.tasks import for_each
 from escapes.mine.cloning import clone_product
-from escapes.records.config import Product
-from escapes.records.run import Mode, Run, RunKey
+from escapes.records.run import Mode, Run, Target
 from escapes.workspace.layout import Workspace
 
 
@@ -26,7 +26,6 @@ def run(
     model_env: Path | None = None,
 ) -> list[Run]:
     """Run one arm on the set's products, or on all configured ones if there is no set yet."""
-    opened = Workspace.open(Path(workspace), set_name)
     request = RunRequest(
         arm=arm,
         label=label,
@@ -36,26 +35,30 @@ def run(
         products=products or [],
         model_env=model_env,
     )
+    return run_arms(Workspace.open(Path(workspace), set_name), [request])
+
+
+def run_arms(workspace: Workspace, requests: list[RunRequest]) -> list[Run]:
+    """All under one `total_cap_usd`. An arm or a product that fails does not stop the others."""
     failures = Failures()
-    keys: list[RunKey] = []
-    for product in products_to_run(opened, request):
-        with failures.kept(product.repo):
-            keys += _plan(opened, request, product)
+    jobs: list[Job] = []
+    for request in requests:
+        with failures.kept(request.arm if len(requests) > 1 else ""):
+            check_request(workspace, request)
+            jobs += request.jobs(_targets(workspace, request, failures))
     runs = []
     with failures.kept():
-        runs = for_each(
-            opened, "run", run_scan, {_name(key): {"request": request, "key": key} for key in keys}
-        )
-    refresh(opened)
+        runs = for_each(workspace, "run", run_scan, {job.name: {"job": job} for job in jobs})
+    refresh(workspace)
     failures.raise_any()
     return runs
 
 
-def _plan(workspace: Workspace, request: RunRequest, product: Product) -> list[RunKey]:
-    if not workspace.clone(product.repo).exists():
-        clone_product(workspace, product)
-    return plan_runs(workspace, request, product)
-
-
-def _name(key: RunKey) -> str:
-    return f"{key.product}@{key.commit[:10]} #{key.repeat}"
+def _targets(workspace: Workspace, request: RunRequest, failures: Failures) -> list[Target]:
+    targets = []
+    for product in products_to_run(workspace, request):
+        with failures.kept(product.repo):
+            if not workspace.clone(product.repo).exists():
+                clone_product(workspace, product)
+            targets += targets_of(workspace, product, request.mode)
+    return targets

@@ -1,5 +1,6 @@
 """One scan of one commit. It does not depend on a set, so it can be scored against any later one."""
 
+from pathlib import Path
 from typing import Literal
 
 from escapes.records.base import Instant, Record, Stored
@@ -9,6 +10,23 @@ Mode = Literal["snapshot", "pre-fix", "fixed", "aimed", "case"]
 RunStatus = Literal["finished", "capped", "timed-out", "crashed", "bad-answer", "fault"]
 # By hash (`prompt`, `arm`, `model`, `caps`), its named parts: a short value, or a digest of a long one.
 Identity = dict[str, dict[str, str]]
+
+
+class Target(Record):
+    """What is scanned, whichever arm scans it."""
+
+    product: str
+    mode: Mode
+    commit: str
+    clone: Path
+    """The git directory that holds the files."""
+    tree: str | None = None
+    """Their commit there, if `commit` only names the run."""
+    direction: str = "A"
+    setup: str | None = None
+    """Replaces the detected way to install dependencies."""
+    fields: dict[str, str] = {}
+    """More for the prompt to fill in: a labelled case's bump and its release notes."""
 
 
 class RunKey(Record):
@@ -28,7 +46,7 @@ class Run(RunKey, Stored):
     started_at: Instant
     finished_at: Instant
     cost_usd: float | None = None
-    """Null if it is not known."""
+    """Of every attempt at this scan. Null if it is not known."""
     cap_usd: float | None = None
     model: str | None = None
     training_cutoff: Instant | None = None

@@ -43,8 +43,9 @@ def load_runs(workspace: Workspace, label: str) -> list[Run]:
     return [read_record(path, Run) for path in sorted((workspace.runs / label).glob(f"*/*/*/*/*/{RUN_FILE}"))]
 
 
-def runs_of_arm(workspace: Workspace, label: str, arm: str) -> Iterator[Run]:
-    return (read_record(path, Run) for path in (workspace.runs / label / arm).glob(f"*/*/*/*/{RUN_FILE}"))
+def runs_of_arm(workspace: Workspace, label: str, arm: str, mode: str = "*") -> Iterator[Run]:
+    paths = (workspace.runs / label / arm).glob(f"*/{mode}/*/*/{RUN_FILE}")
+    return (read_record(path, Run) for path in paths)
 
 
 def load_findings(workspace: Workspace, run: Run) -> list[RankedFinding]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from escapes.arms.arm import Answer, Scan, ScanFault
+from escapes.arms.arm import Answer, Scan, ScanFault, Spends, limits_of
 from escapes.arms.reading.answer_text import Unreadable
 from escapes.arms.reading.reader import MOST_BYTES, Reading, read_findings
 from escapes.arms.static.analyser import Analyser, Installation
@@ -12,11 +12,13 @@ from escapes.arms.static.ruff import RUFF
 from escapes.code.paths import language, role
 from escapes.errors import InputError, MissingTool
 from escapes.git.repo import TreeFile
+from escapes.records.arm_settings import ArmSettings
 from escapes.records.base import digest
 from escapes.records.findings import Finding
-from escapes.records.run import Identity
+from escapes.records.run import Identity, Mode
 from escapes.sandbox.files import scratch_folder, write_file
 from escapes.sandbox.sandbox import Limits, Sandbox
+from escapes.workspace.layout import Workspace
 
 ANALYSERS = (RUFF, OXLINT)
 # A stray script does not make a product in another language one that was analysed.
@@ -28,9 +30,9 @@ _LINK = "120000"
 class StaticArm:
     limits: Limits
     unlimited = True
-    takes_cap = False
+    spends: Spends = "never"
 
-    def identity(self) -> Identity:
+    def identity(self, mode: Mode) -> Identity:
         parts = {}
         for analyser in ANALYSERS:
             parts[f"{analyser.name} rules"] = digest(
@@ -41,8 +43,8 @@ class StaticArm:
         return {"arm": parts}
 
     def scan(self, scan: Scan) -> Answer:
-        sources = [file for file in scan.repo.files(scan.key.commit) if _is_code(file)]
-        shares = _share_out(sources, scan.product.repo)
+        sources = [file for file in scan.repo.files(scan.commit) if _is_code(file)]
+        shares = _share_out(sources, scan.key.product)
         installed = {analyser: _installation(analyser) for analyser in shares}
         tiers = {rule: tier for each in shares for tier, rules in enumerate(each.tiers) for rule in rules}
         hits: list[Finding] = []
@@ -82,11 +84,15 @@ class StaticArm:
             reading = read_findings(outcome.stdout, scan.files, unlimited=True)
         except Unreadable as error:
             raise ScanFault(
-                f"{analyser.name} failed on {scan.product.repo} (exit code {outcome.exit_code}; {error}). "
+                f"{analyser.name} failed on {scan.key.product} (exit code {outcome.exit_code}; {error}). "
                 f"Check that it is up to date (`{analyser.remedy}`). It said: {outcome.output[-500:]}"
             ) from None
         absent = [f"the clone lacks {file.path!r}" for file in files if file.blob not in contents]
         return replace(reading, problems=[*reading.problems, *absent])
+
+
+def load(workspace: Workspace, settings: ArmSettings) -> StaticArm:
+    return StaticArm(limits_of(settings))
 
 
 def _is_code(file: TreeFile) -> bool:

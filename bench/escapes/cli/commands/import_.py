@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @options.label
 @click.option("--product", "name", required=True, metavar="OWNER/NAME", help="The product that was scanned.")
 @click.option(
-    "--repeat", type=click.IntRange(min=1), default=1, metavar="N", help="Which repeat this is.  [default: 1]"
+    "--repeat", type=options.repeat_number, default=1, metavar="N", help="Which repeat this is.  [default: 1]"
 )
 @click.option("--commit", metavar="SHA", help="The commit that was scanned.  [default: the snapshot commit]")
 @click.option("--cost-usd", type=options.dollars, metavar="X", help="What the scan cost, if that is known.")

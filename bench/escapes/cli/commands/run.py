@@ -28,8 +28,12 @@ if TYPE_CHECKING:
 @options.in_workspace
 def command(workspace: Workspace, **parameters: Any) -> None:
     """Run a bug finder on the set's products."""
-    from escapes.arms.plan import RunRequest, products_to_run
+    from escapes.arms.plan import check_request, products_to_run
+    from escapes.arms.request import RunRequest
     from escapes.cli.runs import show_runs
 
-    products_to_run(workspace, RunRequest(**parameters))  # A bad request need not wait for Prefect.
+    # A bad request need not wait for Prefect.
+    request = RunRequest(**parameters)
+    check_request(workspace, request)
+    products_to_run(workspace, request)
     show_runs(call_flow("run", workspace, **parameters))
