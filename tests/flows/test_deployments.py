@@ -1,9 +1,70 @@
-from escapes.demo.create import create_demo
-from support.prefect_server import deployed
+"""Every deployment, on a real Prefect server with a process worker."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+import httpx
+import yaml
+
+from escapes.workspace.scans import load_scans
+from support.cli import rows
+from support.forward import report_and_fix, workspace_with_an_unreported_bug
+from support.prefect_server import ROOT, deployed, wait_for
 
 
-def test_a_worker_completes_the_mine_deployment(tmp_path):
-    workspace = create_demo(tmp_path / "demo")
+def test_every_deployment_completes_and_a_scheduled_scan_is_scored_as_forward(tmp_path):
+    workspace = workspace_with_an_unreported_bug(tmp_path / "workspace")
     with deployed(tmp_path / "prefect", workspace.root) as prefect:
-        prefect.run("mine")
-    assert all(workspace.tracker(product.repo).exists() for product in workspace.products())
+        for stage in ("mine", "verify", "assemble", "freeze"):
+            prefect.run(stage)
+        prefect.run("run", arm="scripted", label="first")
+        prefect.run("match", label="first")
+        prefect.run("score", label="first")
+
+        deployments = {each["name"]: each for each in prefect.read("deployments")}
+        assert [schedule["active"] for schedule in deployments["scan"]["schedules"]] == [False]
+        assert [each["parameters"] for each in deployments["build"]["schedules"]] == [{"forward": True}]
+        fire_soon(prefect, deployments["scan"])
+        scheduled = {
+            "flow_runs": {"tags": {"all_": ["auto-scheduled"]}},
+            "deployments": {"name": {"any_": ["scan"]}},
+        }
+        (ended,) = wait_for(
+            lambda: [run for run in prefect.read("flow_runs", **scheduled) if run["end_time"]]
+        )
+        assert ended["state_type"] == "COMPLETED", prefect.logs()
+        (scan,) = load_scans(workspace)
+        runs = rows(workspace.root, "FROM runs ORDER BY ALL")
+
+        time.sleep(1)  # Trackers count in whole seconds.
+        report_and_fix(workspace)
+        prefect.run("scan", label=scan.label)
+        prefect.run("build", forward="true")
+
+        completed = prefect.read("flow_runs", flow_runs={"state": {"type": {"any_": ["COMPLETED"]}}})
+        by_hand = {run["deployment_id"] for run in completed if not run["auto_scheduled"]}
+        declared = yaml.safe_load((ROOT / "prefect.yaml").read_text())["deployments"]
+        assert all(deployments[each["name"]]["id"] in by_hand for each in declared)
+        assert {each["key"] for each in prefect.read("artifacts")} == {
+            "funnel",
+            "runs",
+            "leaderboard",
+            "scan",
+        }
+        assert "verify fixtures/layers" in {task["name"] for task in prefect.read("task_runs")}
+
+    assert load_scans(workspace) == [scan]
+    assert rows(workspace.root, "FROM runs ORDER BY ALL") == runs
+    board = "SELECT label, bugs, caught, forward FROM leaderboard WHERE label = 'first' OR set_name LIKE '%@%' ORDER BY ALL"
+    assert rows(workspace.root, board) == [
+        {"label": "first", "bugs": 2, "caught": 0, "forward": False},
+        {"label": scan.label, "bugs": 1, "caught": 1, "forward": True},
+    ]
+
+
+def fire_soon(prefect, deployment):
+    """Turns its schedule on, with the next time a few seconds away."""
+    soon = (datetime.now(UTC) + timedelta(seconds=6)).isoformat()
+    address = f"{prefect.url}/deployments/{deployment['id']}/schedules/{deployment['schedules'][0]['id']}"
+    schedule = {"interval": 30 * 24 * 3600, "anchor_date": soon}
+    httpx.patch(address, json={"active": True, "schedule": schedule}, timeout=60).raise_for_status()

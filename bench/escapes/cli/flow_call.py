@@ -16,4 +16,6 @@ def call_flow(name: str, workspace: "Workspace", **parameters: Any) -> Any:
     logging.getLogger("escapes").addHandler(logging.StreamHandler())
     with prefect_api(workspace):
         flow = getattr(importlib.import_module(f"escapes.flows.{name}"), name)
-        return flow(workspace=str(workspace.root), set_name=workspace.config.name, **parameters)
+        if "set_name" in flow.parameters.properties:
+            parameters["set_name"] = workspace.config.name
+        return flow(workspace=str(workspace.root), **parameters)

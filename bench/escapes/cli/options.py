@@ -42,6 +42,9 @@ label = click.option(
     "--label", required=True, type=plain_name, metavar="L", help="The name of a group of runs."
 )
 arm = click.option("--arm", required=True, type=plain_name, metavar="A", help="The bug finder.")
+arms = click.option(
+    "--arm", "arms", multiple=True, type=plain_name, metavar="A", help="Only this arm; may be repeated."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON array of objects.")
 model_env = click.option(
     "--model-env",

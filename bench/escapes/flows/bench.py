@@ -2,10 +2,11 @@ from pathlib import Path
 
 from prefect import flow
 
+from escapes.arms.lineup import requests_for
 from escapes.flows.build import build
 from escapes.flows.failures import Failures
 from escapes.flows.match import match
-from escapes.flows.run import run
+from escapes.flows.run import run_arms
 from escapes.flows.score import score
 from escapes.records.results import Scores
 from escapes.workspace.layout import Workspace
@@ -24,12 +25,12 @@ def bench(
 ) -> Scores:
     """Build the set unless it is frozen, run every configured arm, match and score."""
     opened = Workspace.open(Path(workspace), set_name)
+    requests = requests_for(opened, arms, label=label, cap_usd=cap_usd, repeats=repeats, model_env=model_env)
     if not opened.frozen_set.exists():
         build(workspace, set_name, execute)
     failures = Failures()
-    for arm in arms or opened.config.arms:
-        with failures.kept(arm):
-            run(arm, label, workspace, set_name, cap_usd=cap_usd, repeats=repeats, model_env=model_env)
+    with failures.kept():
+        run_arms(opened, requests)
     with failures.kept():
         match(label, workspace, set_name)
     with failures.kept():

@@ -1,17 +1,16 @@
 """Running one task for each product."""
 
-import os
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture, as_completed
-from prefect.task_runners import ThreadPoolTaskRunner
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from escapes.flows.failures import Failures
+from escapes.flows.runners import task_runner
 from escapes.workspace.layout import Workspace
 
 T = TypeVar("T")
@@ -24,10 +23,7 @@ def for_each(
     # The stages know what is already done. Prefect's cache would be a second, weaker, account of that.
     task = Task(work, name=verb, cache_policy=NO_CACHE, persist_result=False)
     failures, results = Failures(), {}
-    with (
-        ThreadPoolTaskRunner[Any](max_workers=workspace.config.workers or os.cpu_count()) as runner,
-        _progress() as progress,
-    ):
+    with task_runner(workspace) as runner, _progress() as progress:
         bar = progress.add_task(verb, total=len(jobs))
         names: dict[PrefectFuture[T], str] = {
             runner.submit(

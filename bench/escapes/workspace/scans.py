@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from escapes.errors import SealBroken
+from escapes.errors import InputError, SealBroken
 from escapes.records.base import digest
 from escapes.records.forward import ForwardScan, ScanSeal
 from escapes.workspace.files import read_record, write_record
@@ -23,11 +23,22 @@ def begin_scan(workspace: Workspace, label: str, heads: Callable[[], dict[str, s
     path = workspace.scan_file(label)
     with locked(path):
         if not path.exists():
+            _check_label(workspace, label)
             commits = heads()
             # After fetching, so that no commit is later than the scan, and in git's whole seconds.
             started_at = datetime.now(UTC).replace(microsecond=0)
             write_record(path, ForwardScan(label=label, started_at=started_at, commits=commits))
         return read_record(path, ForwardScan)
+
+
+def _check_label(workspace: Workspace, label: str) -> None:
+    if "@" in label:
+        raise InputError(
+            f"A scan's label can't hold @, which parts it from the day in its sets' names: {label}"
+        )
+    sets = [workspace.config.name, *(folder.name for folder in workspace.sets.glob("*"))]
+    if load_runs(workspace, label) or label in (name.partition("@")[0] for name in sets):
+        raise InputError(f"{label} already names a set or some runs: give the scan another --label")
 
 
 def seal_scan(workspace: Workspace, label: str) -> ForwardScan:

@@ -13,14 +13,7 @@ if TYPE_CHECKING:
 
 @click.command("bench")
 @options.label
-@click.option(
-    "--arm",
-    "arms",
-    multiple=True,
-    type=options.plain_name,
-    metavar="A",
-    help="Only this arm; may be repeated.",
-)
+@options.arms
 @options.no_execute
 @options.cap_usd
 @options.repeats

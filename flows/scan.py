@@ -1,0 +1,3 @@
+from escapes.flows.scan import scan
+
+__all__ = ["scan"]
