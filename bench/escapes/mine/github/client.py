@@ -2,9 +2,9 @@
 
 import logging
 import re
-import threading
 from dataclasses import dataclass, field
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -13,12 +13,11 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_at
 from escapes.errors import EscapesError
 from escapes.mine.github.credentials import Token
 from escapes.mine.github.replies import Answer, InvalidQuery, Throttled, TooHeavy, TryAgain, read_reply
+from escapes.workspace.locks import locked
 
 _ATTEMPTS = 6
 _LONGEST_WAIT = 3700  # GitHub's budget is renewed hourly.
 _OPTIONAL_FIELD = re.compile(r"^ *(\w+) .*# optional$", re.MULTILINE)
-# GitHub throttles a user who asks in parallel, and products are mined in threads.
-_ONE_AT_A_TIME = threading.Lock()
 _log = logging.getLogger(__name__)
 
 
@@ -32,6 +31,8 @@ class Client:
     http: httpx.Client
     url: str
     token: Token = field(repr=False)
+    turn: Path
+    """What every miner of the workspace locks to ask, since GitHub throttles a user who asks in parallel."""
     _lacks: set[str] = field(default_factory=set)
     """Optional fields that this server is too old to have."""
 
@@ -50,13 +51,14 @@ class Client:
             ),
             retry_error_callback=self._give_up,
         )
-        return retrying(self._attempt, query, variables)
+        # The turn is kept through the waits, so that a limit met by one miner holds back all of them.
+        with locked(self.turn):
+            return retrying(self._attempt, query, variables)
 
     def _attempt(self, query: str, variables: dict[str, Any]) -> Answer:
         text = _OPTIONAL_FIELD.sub(lambda line: "" if line[1] in self._lacks else line[0], query_text(query))
         try:
-            with _ONE_AT_A_TIME:
-                return read_reply(self._post({"query": text, "variables": variables}))
+            return read_reply(self._post({"query": text, "variables": variables}))
         except InvalidQuery as error:
             if not (lacks := {name for name in _OPTIONAL_FIELD.findall(text) if f"'{name}'" in str(error)}):
                 raise

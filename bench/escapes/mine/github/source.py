@@ -39,7 +39,7 @@ def read_github(workspace: Workspace, product: str, cache: Path) -> Iterator[Fac
         for query in ("issues", "pulls", "commits")
     )
     with httpx.Client(timeout=30, headers={"User-Agent": "escapes"}) as http:
-        client = Client(http, url, token)
+        client = Client(http, url, token, workspace.cache / "mine" / "github")
         address = IssueListing(client, product, since, issues).update()
         # After the issues, so that the fix of each one that we saw closed is there to be seen.
         PullListing(client, product, since, pulls).update()
