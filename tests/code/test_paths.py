@@ -4,13 +4,14 @@ from escapes.code.paths import language, role
 
 SOURCE = """src/latest.py pkg/attestation.go src/lib.rs src/contest.js lib/Contest.java pkg/fast.pyx
 lua/shop/init.lua shop/templates/cart.html bin/shop src/history.py src/version.go shop/license.py
-src/main/java/com/example/Cart.java shop/commands/docs/build.py shop/testing/client.py shop/openapi_spec.py"""
+src/main/java/com/example/Cart.java shop/commands/docs/build.py shop/testing/client.py shop/openapi_spec.py
+shop/commands/runtests.py shop/setup.py"""
 TESTS = """src/a.spec.ts src/a.test.jsx pkg/a_test.go tests/run/a.pyx shop/Tests/TestCart.py test_cart.py
 src/test/java/CartTest.java src/__tests__/a.js pkg/testdata/in.txt spec/cart_spec.rb conftest.py
-test/specs/new/table.md src/cart/tests.rs Shop.Tests/Cart.cs"""
+test/specs/new/table.md src/cart/tests.rs Shop.Tests/Cart.cs runtests.py scripts/run-tests.sh test.py"""
 OTHER = """README.md CHANGES.rst CHANGELOG docs/conf.py .github/workflows/ci.yml .travis.yml Cargo.lock
 package-lock.json go.sum examples/cart.py vendor/a/a.go pip/_vendor/a.py third_party/a/tests/a.c LICENSE-MIT
-packages/core/docs/a.js package.json requirements-dev.txt dist/shop.min.js"""
+packages/core/docs/a.js package.json requirements-dev.txt dist/shop.min.js setup.py flake.nix Gruntfile.js"""
 
 
 @pytest.mark.parametrize(("paths", "expected"), [(SOURCE, "source"), (TESTS, "test"), (OTHER, "other")])

@@ -40,6 +40,12 @@ def test_the_issue_type_counts_as_a_label():
     assert not is_bug("It fails on an empty list", issue_type="Feature")
 
 
+@pytest.mark.parametrize("fix", ["docs: mend a link", "docs(cart): name the target", "ci: use Python 3.12"])
+def test_a_fix_filed_as_upkeep_outweighs_the_label_of_a_bug_form(fix):
+    assert not is_bug("It fails", labels=["bug"], fix=fix)
+    assert is_bug("It fails", labels=["bug"], fix="fix(test): count skipped tests")
+
+
 def test_the_products_own_labels_come_first():
     assert is_bug("Add totals", labels=["Oops", "enhancement"], bug_labels=["oops"])
     assert not is_bug("It crashes", labels=["bug", "Upstream"], not_bug_labels=["upstream "])

@@ -56,6 +56,7 @@ _TEST_FOLDER = re.compile(
 )
 _TEST_FILE = re.compile(
     r"(^|/)(test[-_][^/]*|conftest\.py|tests?\.(rs|[cm]?[jt]s)|tests\.py)$"
+    r"|^((bin|tools|scripts?)/)?((run[-_]?(all[-_]?)?tests?|test[-_]?runner)(\.\w+)?|test\.(py|sh|bat))$"
     r"|[-_.](tests?|unittest)\.\w+$|[_.]spec\.(rb|lua|cr|coffee|[cm]?[jt]sx?)$|\.snap$"
     r"|[a-z0-9](Tests?|IT)\.(java|kt|scala|groovy|cs|php|swift)$"
 )
@@ -80,8 +81,9 @@ _OTHER_FILE = re.compile(
 # At the top of a repository these describe the project and its dependencies.
 _MANIFEST = re.compile(
     r"((packages|crates|modules)/[^/]+/)?"
-    r"([^/]+\.txt|package\.json|tsconfig[^/]*\.json|composer\.json|pyproject\.toml|setup\.cfg|manifest\.in"
-    r"|cargo\.toml|go\.mod|gemfile|[^/]+\.gemspec|pom\.xml|[^/]+\.gradle(\.kts)?|makefile|dockerfile)",
+    r"([^/]+\.txt|package\.json|tsconfig[^/]*\.json|composer\.json|pyproject\.toml|setup\.(cfg|py)|manifest\.in"
+    r"|cargo\.toml|go\.mod|gemfile|[^/]+\.gemspec|pom\.xml|[^/]+\.gradle(\.kts)?|makefile|dockerfile"
+    r"|(flake|shell|default)\.nix|justfile|rakefile|vagrantfile|(gulp|grunt)file\.\w+)",
     re.I,
 )
 

@@ -59,10 +59,13 @@ _WARNING_TITLE = re.compile(
 _COMPILER_WARNING = re.compile(r"\[-W[a-z][\w=+-]+\]|\bwarning C\d{4}\b")
 _DOCS_TITLE = re.compile(
     r"^\W*(?:docs?|documentation)\s*[]:]"
-    r"|\b(?:typo|broken link|dead link)s?\b.{0,80}\b(?:docs|documentation|readme)\b",
+    r"|\b(?:typo|broken link|dead link)s?\b.{0,80}\b(?:docs|documentation|readme)\b"
+    r"|^\W*(?:incomplete|missing|outdated|unclear|clarify) (?:docs|documentation|readme)\b",
     re.IGNORECASE,
 )
 _CI_TITLE = re.compile(r"^\W*(?:bug\W+)?(?:ci\s*[]:]|(?:test ?suite|ci) fail|flaky tests?\b)", re.IGNORECASE)
+# A conventional commit's type. Its scope, as in `fix(test): …`, may be a command of the product.
+_UPKEEP_FIX = re.compile(r"(docs?|ci|tests?)(?:\([^)]*\))?:", re.IGNORECASE)
 _ANALYSER = any_word(
     r"static (?:code )?analy(?:sis|[sz]ers?)\b[^.\n]{0,60}\b(?:reported|found|flagged|detected)"
 )
@@ -83,6 +86,8 @@ def check_failure(issue: Issue, words: str, fix: Change | None, product: Product
     text = prose(words)
     if harmless := _harmless(issue.title, text, words):
         raise Rejection(2, harmless)
+    if fix and (upkeep := _UPKEEP_FIX.match(fix.title)):
+        raise Rejection(2, f"the maintainers filed its fix under {upkeep[1]!r}")
 
     bug, other = _matching(labels, _BUG_LABEL), _matching(labels, _OTHER_LABEL)
     if other and not bug:
