@@ -1,0 +1,56 @@
+"""The registries that this user's own npm would use."""
+
+import functools
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from escapes.environments.registries import Registries
+from escapes.errors import MissingTool
+
+_SETTING = re.compile(r"""^\s*([^#;\s=][^=\n]*?)\s*=\s*["']?(.*?)["']?\s*$""", re.M)
+
+
+def connect(registries: Registries, cutoff: str) -> dict[str, str]:
+    variables = {name.lower(): value for name, value in os.environ.items()}
+    file = Path(variables.get("npm_config_userconfig") or Path.home() / ".npmrc")
+    text = file.read_text("utf-8-sig", errors="replace") if file.is_file() else ""
+    settings = {key: os.path.expandvars(value) for key, value in _SETTING.findall(text)}
+
+    def inside(url: str) -> str:
+        url = url.rstrip("/") + "/"
+        return registries.reach(url, _authorization(url, settings))
+
+    default = inside(variables.get("npm_config_registry") or settings.get("registry") or _npm_default())
+    scopes = [f"{key}={inside(url)}" for key, url in settings.items() if re.fullmatch(r"@.+:registry", key)]
+    return {
+        "npm_config_registry": default,
+        "npm_config_before": cutoff,
+        "YARN_REGISTRY": default,
+        "YARN_NPM_REGISTRY_SERVER": default.rstrip("/"),
+        "SCOPED_REGISTRIES": "\n".join(scopes),
+    }
+
+
+def _authorization(url: str, settings: dict[str, str]) -> str | None:
+    """From the setting for the longest start of this address."""
+    address = url.partition(":")[2]
+    for key in sorted(settings, key=len, reverse=True):
+        start, _, kind = key.rpartition(":")
+        if (
+            kind in ("_authToken", "_auth")
+            and start.startswith("//")
+            and address.startswith(start.rstrip("/") + "/")
+        ):
+            return f"{'Basic' if kind == '_auth' else 'Bearer'} {settings[key]}"
+    return None
+
+
+@functools.cache
+def _npm_default() -> str:
+    if not shutil.which("npm"):
+        raise MissingTool("Node.js and npm are needed to install a JavaScript product's dependencies")
+    asked = subprocess.run(["npm", "config", "get", "registry"], cwd="/", capture_output=True, text=True)
+    return asked.stdout.strip()
