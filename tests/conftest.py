@@ -9,9 +9,8 @@ from filelock import FileLock
 from support.cli import escapes
 
 ROOT = Path(__file__).parent.parent
-os.environ["PATH"] = os.pathsep.join(
-    [str(Path(sys.executable).parent), str(ROOT / ".tools/node_modules/.bin"), os.environ["PATH"]]
-)
+PROGRAMS = [Path(sys.executable).parent, ROOT / ".tools/node_modules/.bin", ROOT / ".tools/bin"]
+os.environ["PATH"] = os.pathsep.join([*map(str, PROGRAMS), os.environ["PATH"]])
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,9 @@
-import shutil
-
 import pytest
 
 from escapes.arms.arm import ScanFault
 from escapes.errors import InputError, MissingTool
 from escapes.workspace.runs import load_findings, load_runs
-from support.scans import Scans
+from support.scans import Scans, only_programs
 
 JAVASCRIPT = "/* eslint-disable */\nexport const f = (x) => x === NaN;\nvar unused;\n"
 
@@ -46,11 +44,7 @@ def test_a_product_in_another_language_is_an_error_despite_a_stray_script(tmp_pa
 
 def test_a_missing_or_crashing_analyser_is_a_fault_and_not_zero_findings(tmp_path, monkeypatch):
     scans = Scans(tmp_path, {"a.js": JAVASCRIPT})
-    programs = tmp_path / "bin"
-    programs.mkdir()
-    for name in ("git", "bwrap"):
-        (programs / name).symlink_to(shutil.which(name))
-    monkeypatch.setenv("PATH", str(programs))
+    programs = only_programs(monkeypatch, tmp_path)
     with pytest.raises(MissingTool, match="npm install --global oxlint"):
         scans.run("static")
     (programs / "oxlint").write_text("#!/bin/sh\necho no native binding >&2; exit 1\n")

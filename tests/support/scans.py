@@ -1,5 +1,7 @@
 """A workspace with one cloned product, and a way to run an arm on it."""
 
+import shutil
+
 from escapes.arms.plan import check_request, products_to_run, targets_of
 from escapes.arms.request import RunRequest
 from escapes.arms.stage import run_scan
@@ -32,3 +34,13 @@ class Scans:
 
     def run(self, arm="mine", label="first", **options):
         return [run_scan(self.workspace, job) for job in self.jobs(arm, label, **options)]
+
+
+def only_programs(monkeypatch, tmp_path):
+    """Leaves git and bubblewrap alone on PATH, in the folder that it returns."""
+    programs = tmp_path / "bin"
+    programs.mkdir()
+    for name in ("git", "bwrap"):
+        (programs / name).symlink_to(shutil.which(name))
+    monkeypatch.setenv("PATH", str(programs))
+    return programs

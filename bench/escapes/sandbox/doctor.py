@@ -49,6 +49,7 @@ _TOOLCHAINS = (
 _PROGRAMS = (
     ("oxlint", "the static arm on JavaScript", "Run `npm install -g oxlint`."),
     ("staticcheck", "the static arm on Go", "Run `go install honnef.co/go/tools/cmd/staticcheck@latest`."),
+    ("semgrep", "the static arm with your own rules", "Run `pipx install semgrep`."),
     ("claude", "the claude-code arm", "Run `npm install -g @anthropic-ai/claude-code`."),
     ("codex", "the codex arm", "Run `npm install -g @openai/codex`."),
 )

@@ -1,39 +1,60 @@
 """What the static arm needs to know of an analyser."""
 
-import subprocess
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+import json
+from collections.abc import Callable, Iterator, Set
+from dataclasses import dataclass, field
+from typing import Any
 
-from escapes.sandbox.sandbox import Mount
-
-TOOLS = "/run/escapes/analyser"
-
-
-@dataclass(frozen=True)
-class Installation:
-    program: Path
-    inside: str
-    """The program's path in the sandbox, given these mounts."""
-    mounts: tuple[Mount, ...]
-
-    def version(self) -> str:
-        done = subprocess.run([self.program, "--version"], cwd="/", capture_output=True, text=True)
-        return done.stdout.strip().rpartition(" ")[2] if done.returncode == 0 else "unknown"
+from escapes.arms.programs import Program
+from escapes.arms.reading.reader import read_findings
+from escapes.records.findings import Finding, Location
 
 
-@dataclass(frozen=True)
+def _read_sarif(output: str, files: Set[str]) -> list[Finding]:
+    return list(read_findings(output, files, unlimited=True).findings)
+
+
+@dataclass(frozen=True, eq=False)
 class Analyser:
     name: str
     suffixes: tuple[str, ...]
-    find: Callable[[], Installation | None]
+    find: Callable[[], Program | None]
     remedy: str
     """How to install it."""
     arguments: str
-    """With these, it checks the current folder and prints SARIF."""
-    tiers: tuple[tuple[str, ...], ...]
-    """Its rules as SARIF names them, those most likely to mean a failure first."""
-    config: str = ""
-    """Written to /tmp/config.json."""
-    unsuppress: Callable[[bytes], bytes] = bytes
-    """Disarms comments that turn rules off, where no argument does."""
+    """With these, it checks the current folder."""
+    tiers: tuple[tuple[str, ...], ...] = ()
+    """Its rules, those most likely to mean a failure first. With none, every rule is in the first tier."""
+    read: Callable[[str, Set[str]], list[Finding]] = _read_sarif
+    """A hit of no rule of ours says that a file could not be parsed or compiled."""
+    config: dict[str, str] = field(default_factory=dict)
+    """By name, files to write in /tmp/config."""
+    prelude: str = ""
+    """A shell command that disarms the product's settings and suppressions, where no argument does."""
+    manifest: str | None = None
+    """For an analyser that compiles, and so needs dependencies: the file at the top of what it can build."""
+    nests: bool = False
+    """A run from the top covers the manifests below it."""
+    exit_codes: tuple[int, ...] = (0, 1)
+
+    def tier(self, rule: str | None) -> int | None:
+        if not self.tiers:
+            return 0 if rule else None
+        return next((tier for tier, rules in enumerate(self.tiers) if rule in rules), None)
+
+
+def hit(rule: str | None, message: str, path: str, line: int | None) -> Finding:
+    headline = message.strip().partition("\n")[0]
+    return Finding(
+        id="",
+        rule=rule,
+        title=f"{rule}: {headline}",
+        failure=message.strip(),
+        files=[path],
+        location=Location(path=path, line=line or None),
+    )
+
+
+def json_lines(output: str) -> Iterator[Any]:
+    """A build script may print among them."""
+    return (json.loads(line) for line in output.split("\n") if line.startswith('{"'))

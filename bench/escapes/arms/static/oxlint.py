@@ -1,12 +1,9 @@
 """JavaScript and TypeScript, with oxlint."""
 
 import json
-import re
-import shutil
-from pathlib import Path
 
-from escapes.arms.static.analyser import TOOLS, Analyser, Installation
-from escapes.sandbox.sandbox import Mount
+from escapes.arms.programs import find_program
+from escapes.arms.static.analyser import Analyser
 
 # Code that throws, or can't do what it says, whenever it is reached.
 _WRONG = {
@@ -38,41 +35,24 @@ _SUSPECT = {
     "typescript": "no-duplicate-enum-values no-misused-new no-non-null-asserted-optional-chain",
     "unicorn": "no-array-fill-with-reference-type no-await-in-promise-methods",
 }
-_SUPPRESSION = re.compile(rb"((?://|/\*)\s*(?:es|ox)lint)-(?=disable)")
 
 
 def _rules(tier: dict[str, str], spelling: str) -> tuple[str, ...]:
     return tuple(spelling.format(plugin, rule) for plugin, rules in tier.items() for rule in rules.split())
 
 
-def _find() -> Installation | None:
-    if not (found := shutil.which("oxlint")):
-        return None
-    program = Path(found).resolve()
-    # npm links to a script in the package; pnpm writes a script beside the packages.
-    places = (program.parent.parent, program.parent.parent / "oxlint")
-    if not (package := next((each.resolve() for each in places if (each / "dist/cli.js").exists()), None)):
-        return Installation(program, f"{TOOLS}/oxlint", (Mount(program, f"{TOOLS}/oxlint"),))
-    # The native code is a package of its own, beside this one unless it is inside it.
-    mounts = [Mount(package, f"{TOOLS}/node_modules/oxlint")]
-    for native in package.parent.glob("@oxlint/*"):
-        mounts.append(Mount(native.resolve(), f"{TOOLS}/node_modules/@oxlint/{native.name}"))
-    return Installation(program, f"{TOOLS}/node_modules/oxlint/bin/oxlint", tuple(mounts))
-
-
+_CONFIG = {
+    "plugins": sorted(_SUSPECT),
+    "categories": {"correctness": "off"},
+    "rules": dict.fromkeys(_rules(_WRONG, "{}/{}") + _rules(_SUSPECT, "{}/{}"), "warn"),
+}
 OXLINT = Analyser(
     name="oxlint",
     suffixes=(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte"),
-    find=_find,
+    find=lambda: find_program("oxlint", "oxlint"),
     remedy="npm install --global oxlint",
-    arguments="--config /tmp/config.json --disable-nested-config --no-ignore --format sarif .",
+    arguments="--config /tmp/config/oxlint.json --disable-nested-config --no-ignore --format sarif .",
     tiers=(_rules(_WRONG, "{}({})"), _rules(_SUSPECT, "{}({})")),
-    config=json.dumps(
-        {
-            "plugins": sorted(_SUSPECT),
-            "categories": {"correctness": "off"},
-            "rules": dict.fromkeys(_rules(_WRONG, "{}/{}") + _rules(_SUSPECT, "{}/{}"), "warn"),
-        }
-    ),
-    unsuppress=lambda source: _SUPPRESSION.sub(rb"\1 ", source),
+    config={"oxlint.json": json.dumps(_CONFIG)},
+    prelude="grep -rlZ lint-disable . | LC_ALL=C xargs -0r sed -i -E 's/((es|ox)lint)-disable/\\1 disable/g'",
 )

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from escapes.arms.static.analyser import TOOLS, Analyser, Installation
-from escapes.sandbox.sandbox import Mount
+from escapes.arms.programs import Program
+from escapes.arms.static.analyser import Analyser
 
 # Code that raises, or can't do what it says, whenever it is reached.
 _WRONG = """
@@ -21,14 +21,13 @@ _SUSPECT = """
 """
 
 
-def _find() -> Installation | None:
+def _find() -> Program | None:
     from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
     try:
-        program = Path(find_ruff_bin()).resolve()
+        return Program.of_file(Path(find_ruff_bin()), "ruff")
     except FileNotFoundError:
         return None
-    return Installation(program, f"{TOOLS}/ruff", (Mount(program, f"{TOOLS}/ruff"),))
 
 
 RUFF = Analyser(
