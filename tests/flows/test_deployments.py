@@ -55,7 +55,7 @@ def test_every_deployment_completes_and_a_scheduled_scan_is_scored_as_forward(tm
 
     assert load_scans(workspace) == [scan]
     assert rows(workspace.root, "FROM runs ORDER BY ALL") == runs
-    board = "SELECT label, bugs, caught, forward FROM leaderboard WHERE label = 'first' OR set_name LIKE '%@%' ORDER BY ALL"
+    board = "SELECT label, bugs, caught, forward FROM leaderboard ORDER BY ALL"
     assert rows(workspace.root, board) == [
         {"label": "first", "bugs": 2, "caught": 0, "forward": False},
         {"label": scan.label, "bugs": 1, "caught": 1, "forward": True},

@@ -2,7 +2,6 @@
 
 import json
 
-from escapes.mine.cloning import clone_product
 from escapes.mine.stage import mine_product
 from support.github_graph import Graph
 from support.github_server import StandIn
@@ -91,7 +90,6 @@ class Project:
     def mine(self, tracker=None, **config):
         """From the stand-in, unless given a dump."""
         workspace = self.workspace(tracker, **config)
-        clone_product(workspace, workspace.config.products[0])
         return mine_product(workspace, workspace.config.products[0])
 
     def mine_both(self, **config):

@@ -1,4 +1,4 @@
-"""Several arms in one command. They are all checked first, so that a slip shows before hours of other work."""
+"""Several arms in one command. All are checked first, so that a slip shows before hours of other work."""
 
 from typing import Any
 

@@ -59,5 +59,5 @@ def _fault(probe: Path, release: str, api_url: str) -> str | None:
         return f"has Escapes {version('escapes')}: install {release} there"
     with temporary_settings({PREFECT_API_URL: api_url}), get_client(sync_client=True) as prefect:
         if prefect.api_healthcheck():
-            return f"can't reach Prefect at {api_url}: set PREFECT_API_URL to a server that every machine reaches"
+            return f"can't reach Prefect at {api_url}: set PREFECT_API_URL to a shared server"
     return None

@@ -17,17 +17,17 @@ from escapes.workspace.locks import locked
 
 
 def mine_product(workspace: Workspace, product: Product) -> Tracker:
-    clone = workspace.clone(product.repo)
-    repo = Repo(clone) if clone.exists() else clone_product(workspace, product)
     cache = workspace.cache / "mine" / folder_name(product.repo)
     with locked(cache):
         if product.tracker:
             files = dump_files(workspace.resolve(product.tracker), product.repo)
+            repo = clone_product(workspace, product)
             return _mine_dump(workspace, product.repo, repo, files, cache / f"{workspace.config.name}.stamp")
         from escapes.mine.github.source import read_github  # A dump has no need of an HTTP client.
 
         with read_github(workspace, product.repo, cache) as facts:
-            return _store(workspace, product.repo, repo, facts)
+            # Fetched last, so that the clone has every fix that the tracker names.
+            return _store(workspace, product.repo, clone_product(workspace, product), facts)
 
 
 def _mine_dump(workspace: Workspace, product: str, repo: Repo, files: list[Path], stamp: Path) -> Tracker:
