@@ -1,0 +1,1 @@
+"""Go, with its modules."""

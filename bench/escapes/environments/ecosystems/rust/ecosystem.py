@@ -1,0 +1,88 @@
+"""Recipes for a Rust project. Its dependencies are compiled once, for crates of its own that are empty."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from escapes.environments.ecosystems.manifests import main_folder
+from escapes.environments.ecosystems.rust import registry
+from escapes.environments.ecosystems.rust.crates import crates
+from escapes.environments.project import Project
+from escapes.environments.recipe import DEPENDENCIES, Recipe
+
+_DEPS = f"{DEPENDENCIES}/rust"
+_ENV = {
+    "CARGO_HOME": f"{_DEPS}/home",
+    "CARGO_NET_OFFLINE": "true",
+    "CARGO_TERM_COLOR": "never",
+    "CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS": "fallback",
+    # Today's compiler warns of more than the commit's did, and many crates deny warnings.
+    "CARGO_BUILD_RUSTFLAGS": "--cap-lints=warn",
+    # These two would take most of the time and the disk.
+    "CARGO_INCREMENTAL": "0",
+    "CARGO_PROFILE_DEV_DEBUG": "0",
+    "PATH": f"{_DEPS}/home/bin",
+}
+_SETTINGS = (".cargo/config.toml", ".cargo/config")
+_PROGRAM = re.compile(r"src/bin/[^/]+(/main)?\.rs")
+
+
+class Rust:
+    suffixes = (".rs",)
+
+    def recipes(self, project: Project) -> Iterator[Recipe]:
+        """As locked; then as of each cutoff."""
+        if (folder := main_folder(project, "Cargo.toml", self.suffixes)) is None:
+            return
+        bare, files = self.bare(project), _skeleton(project)
+        files["install.sh"] = Path(__file__).with_name("install.sh").read_bytes()
+        names = sorted({crate.name for crate in crates(project)} - {""})
+
+        def recipe(resolve: str, lock: dict[str, bytes]) -> Recipe:
+            steps = [
+                ". ./install.sh",
+                f"cd {shlex.quote(folder or '.')}",
+                resolve,
+                shlex.join(["warm", *names]),
+            ]
+            return replace(bare, files=files | lock, install="\n".join(steps), start=_start(folder))
+
+        if lock := project.read(posixpath.join(folder, "Cargo.lock")):
+            yield recipe("cargo fetch", lock)
+        for cutoff in project.cutoffs:
+            yield recipe(f"as_of {cutoff}", {})
+
+    def bare(self, project: Project) -> Recipe:
+        names = "|".join(
+            sorted({crate.name for crate in crates(project) if re.fullmatch(r"[\w-]+", crate.name)})
+        )
+        # Those in the lock are earlier releases that a dependency needs.
+        evict = f"""\
+for copy in {_DEPS}/home/registry/{{src,cache}}/*/*; do
+  [[ ${{copy##*/}} =~ ^({names})-([0-9]+\\.[0-9]+\\..*)$ ]] || continue
+  grep -sA1 -xF "name = \\"${{BASH_REMATCH[1]}}\\"" {_DEPS}/Cargo.lock |
+    grep -qxF "version = \\"${{BASH_REMATCH[2]%.crate}}\\"" || rm -rf "$copy"
+done"""
+        return Recipe(name="rust", evict=evict, env=_ENV, connect=registry.connect)
+
+
+def _skeleton(project: Project) -> dict[str, bytes]:
+    found = crates(project)
+    roots = {path for crate in found for path in crate.roots()}
+    for crate in found:
+        start = posixpath.join(crate.folder, "")
+        roots |= {path for path in project.files if _PROGRAM.fullmatch(path.removeprefix(start))}
+    kept = project.read(*(crate.path(name) for crate in found for name in ("Cargo.toml", *_SETTINGS)))
+    return dict.fromkeys(sorted(roots & project.files.keys()), b"fn main() {}\n") | kept
+
+
+def _start(folder: str) -> str:
+    """Every commit gets this lock. Cargo judges by times, so the copy of what was compiled keeps them."""
+    return f"""\
+cd {shlex.quote(folder or ".")} 2>/dev/null || exit 0
+printf '%s\\n' "${{PWD#/product}}"/{{target,Cargo.lock}} >>/product/.git/info/exclude
+cp --remove-destination {_DEPS}/Cargo.lock Cargo.lock
+[ -e target ] || cp -a --reflink=auto {_DEPS}/target target"""
