@@ -43,12 +43,12 @@ def write_record(path: Path, record: Record) -> None:
 
 
 def read_record(path: Path, kind: type[R]) -> R:
-    return _parse(path.read_bytes(), kind, str(path))
+    return parse_record(path.read_bytes(), kind, str(path))
 
 
 def read_records(path: Path, kind: type[R]) -> list[R]:
     lines = enumerate(path.read_bytes().splitlines(), start=1)
-    return [_parse(line, kind, f"{path}, line {number}") for number, line in lines if line.strip()]
+    return [parse_record(line, kind, f"{path}, line {number}") for number, line in lines if line.strip()]
 
 
 def read_user_text(path: Path) -> str:
@@ -72,7 +72,7 @@ def describe(error: ValidationError) -> str:
     return "; ".join(faults)
 
 
-def _parse(content: bytes, kind: type[R], where: str) -> R:
+def parse_record(content: bytes, kind: type[R], where: str) -> R:
     try:
         return kind.model_validate_json(content)
     except ValidationError as error:

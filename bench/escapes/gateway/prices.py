@@ -1,0 +1,90 @@
+"""What tokens cost: the user's own prices, or else those of genai-prices."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Self
+
+from genai_prices.data_snapshot import get_snapshot
+from genai_prices.types import ModelPrice, TieredPrices, calc_unit_price
+
+from escapes.gateway.ledger import dollars
+from escapes.records.ledger import Usage
+from escapes.records.price_settings import Price
+
+# Charges that no limit on tokens bounds.
+_UNBOUNDED = ("requests_kcount", "output_citation_mtok", "output_reasoning_mtok")
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Dollars per token."""
+
+    input: Decimal
+    output: Decimal
+    cache_read: Decimal
+    cache_write: Decimal
+    cache_write_1h: Decimal
+
+    def dearest_input(self, cache_minutes: int) -> Decimal:
+        """Nothing promises a cache hit, so any token may be read afresh or written for this long."""
+        writes = [self.cache_write] * (cache_minutes > 0) + [self.cache_write_1h] * (cache_minutes > 5)
+        return max(self.input, self.cache_read, *writes)
+
+
+@dataclass(frozen=True)
+class Tariff:
+    prices: ModelPrice
+    maker: str | None = None
+    """The provider whose price list this is from."""
+    context_window: int | None = None
+    max_output_tokens: int | None = None
+
+    @classmethod
+    def given(cls, price: Price, listed: "Tariff | None") -> Self:
+        rates = price.model_dump(include=set(Rates.__annotations__), exclude_none=True)
+        return cls(
+            ModelPrice(**{f"{name}_mtok": dollars(rate) for name, rate in rates.items()}),
+            listed.maker if listed else None,
+            price.context_window or (listed.context_window if listed else None),
+            price.max_output_tokens,
+        )
+
+    @classmethod
+    def listed(cls, model: str, url: str | None) -> Self | None:
+        """At the price of the provider at `url` if it is a known one, and else at its maker's."""
+        snapshot = get_snapshot()
+        try:
+            provider = snapshot.find_provider(model.lower(), None, url)
+        except LookupError:
+            return cls.listed(model, None) if url else None
+        found = provider.find_model(model.lower(), all_providers=snapshot.providers)
+        if found is None:
+            return None
+        prices = found.get_prices(datetime.now(UTC))
+        if not (prices.input_mtok and prices.output_mtok) or any(getattr(prices, key) for key in _UNBOUNDED):
+            return None
+        return cls(prices, provider.id, found.context_window)
+
+    def rates(self, input_tokens: int) -> Rates:
+        """A long input makes every token of the call dearer, with some models."""
+
+        def rate(price: Decimal | TieredPrices | None, otherwise: Decimal = Decimal(0)) -> Decimal:
+            return otherwise if price is None else calc_unit_price(price, 1, input_tokens, 1_000_000)
+
+        plain = rate(self.prices.input_mtok)
+        write = rate(self.prices.cache_write_mtok, plain)
+        read = rate(self.prices.cache_read_mtok, plain)
+        return Rates(
+            plain, rate(self.prices.output_mtok), read, write, rate(self.prices.cache_write_1h_mtok, write)
+        )
+
+    def cost(self, usage: Usage) -> Decimal:
+        rates = self.rates(usage.input)
+        return (
+            max(usage.input - usage.cache_read - usage.cache_write, 0) * rates.input
+            + usage.cache_read * rates.cache_read
+            + max(usage.cache_write - usage.cache_write_1h, 0) * rates.cache_write
+            + usage.cache_write_1h * rates.cache_write_1h
+            + usage.output * rates.output
+        )
