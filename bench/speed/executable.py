@@ -1,46 +1,48 @@
-"""How many real fixes can be shown executable with no recipe? With --cache, no test is run twice.
+"""How many real fixes can be shown executable with no recipe?
 
-python bench/speed/executable.py [--cache DIR] [--only TEXT] [owner/name ...]
+python bench/speed/executable.py [--cache DIR] [--again] [--jobs N] [--only TEXT] [owner/name ...]
+
+With --cache, each fix's result is kept, so a run that was stopped goes on from there.
 """
 
 import argparse
 import gzip
 import json
-import os
 import tempfile
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import settings
 
 from escapes.git.repo import Repo
+from escapes.records.proof import Proof
 from escapes.verify.dating.sites import fix_sites
 from escapes.verify.execution.prove import prove
+from escapes.workspace.files import read_record, write_record
 
 
-def known_fixes(repos, only):
+def known_fixes():
     for path in sorted((settings.corpus() / "bugs").glob("*.jsonl.gz")):
-        for row in map(json.loads, gzip.decompress(path.read_bytes()).splitlines()):
-            if (
-                row["git"]["fix_commit"]
-                and row["repo"] in (repos or [row["repo"]])
-                and only in row["instance_id"]
-            ):
-                yield row
+        rows = map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
+        yield from (row for row in rows if row["git"]["fix_commit"])
 
 
-def proven(row, cache):
-    repo, fix, pre_fix = (
-        Repo(settings.clone(row["repo"])),
-        row["git"]["fix_commit"],
-        row["git"]["fix_first_parent"],
-    )
-    _, tests = fix_sites(repo, pre_fix, fix)
-    return prove(repo, pre_fix=pre_fix, fix=fix, snapshot_sha=None, tests=tests, cache=cache)
+def proof_of(row, cache, again):
+    path = cache / "results" / f"{row['instance_id']}.json"
+    if again or not path.exists():
+        repo = Repo(settings.clone(row["repo"]))
+        fix, pre_fix = row["git"]["fix_commit"], row["git"]["fix_first_parent"]
+        _, tests = fix_sites(repo, pre_fix, fix)
+        proven = prove(repo, pre_fix=pre_fix, fix=fix, snapshot_sha=None, tests=tests, cache=cache)
+        write_record(path, proven.proof)
+    proof = read_record(path, Proof)
+    print(f"{row['instance_id']} [{proof.logs}]: {proof.summary}", flush=True)
+    return proof
 
 
 def show(title, proofs):
-    executable, telling = sum(it.executable for it in proofs), sum(it.proof.shows_the_bug for it in proofs)
+    executable, telling = sum(bool(it.fail_to_pass) for it in proofs), sum(it.shows_the_bug for it in proofs)
     share = executable / len(proofs)
     print(f"{title}: {executable}/{len(proofs)} executable ({share:.0%}); {telling} show the bug")
 
@@ -49,23 +51,25 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repos", nargs="*", metavar="owner/name")
     parser.add_argument("--cache", type=Path, help="keep environments, results and logs here")
+    parser.add_argument("--again", action="store_true", help="judge anew; only what has changed is run")
+    parser.add_argument("--jobs", type=int, default=1, help="how many fixes at once")
     parser.add_argument("--only", default="", help="only the fixes whose id holds this")
     arguments = parser.parse_args()
+    rows = list(known_fixes())
+    if unknown := set(arguments.repos) - {row["repo"] for row in rows}:
+        parser.error(f"the corpus has no fix of {', '.join(sorted(unknown))}")
+    rows = [row for row in rows if not arguments.repos or row["repo"] in arguments.repos]
+    rows = [row for row in rows if arguments.only in row["instance_id"]]
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(arguments.jobs) as pool:
+        cache = arguments.cache or Path(scratch)
+        proofs = list(pool.map(lambda row: proof_of(row, cache, arguments.again), rows))
     groups = defaultdict(list)
-    with tempfile.TemporaryDirectory() as scratch:
-        for row in known_fixes(arguments.repos, arguments.only):
-            cpu = sum(os.times()[:4])
-            result = proven(row, arguments.cache or Path(scratch))
-            spent = sum(os.times()[:4]) - cpu
-            print(
-                f"{row['instance_id']} [{result.proof.logs}, {spent:.1f} s of CPU]: {result.proof.summary}",
-                flush=True,
-            )
-            groups[row["repo"]].append(result)
-    for repo, proofs in groups.items():
-        show(repo, proofs)
-    if groups:
-        show("All", [it for proofs in groups.values() for it in proofs])
+    for row, proof in zip(rows, proofs, strict=True):
+        groups[row["repo"]].append(proof)
+    for repo, own in groups.items():
+        show(repo, own)
+    if proofs:
+        show("All", proofs)
 
 
 if __name__ == "__main__":
