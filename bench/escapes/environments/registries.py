@@ -30,11 +30,21 @@ class Registries:
         Only for a client's defaults and the user's own settings, never for an address that a product names.
         """
         address = httpx.URL(url)
+        if (
+            address.scheme != "https"
+            or authorization
+            or address.userinfo
+            or address.host.startswith(_LOOPBACK)
+        ):
+            return self.relay(url, authorization)
+        self.tunnels.add((address.host, address.port or 443))
+        return url
+
+    def relay(self, url: str, authorization: str | None = None) -> str:
+        """The same, but never by a tunnel: for a registry that redirects to hosts that can't be known."""
+        address = httpx.URL(url)
         if address.userinfo and not authorization:
             authorization = basic(address.username, address.password)
-        if address.scheme == "https" and not authorization and not address.host.startswith(_LOOPBACK):
-            self.tunnels.add((address.host, address.port or 443))
-            return url
         relay = Relay(f"{address.scheme}://{address.netloc.decode()}", authorization)
         ports = {known: port for port, known in self.relays.items()}
         port = ports.get(relay, PROXY_PORT + 1 + len(ports))
