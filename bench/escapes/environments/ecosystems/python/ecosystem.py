@@ -14,7 +14,7 @@ from escapes.environments.ecosystems.python import indexes
 from escapes.environments.ecosystems.python.inside.layout import NOT_PRODUCT
 from escapes.environments.ecosystems.python.inside.product import OUTPUT, VENV
 from escapes.environments.ecosystems.python.inside.source import BUILD_FILES, Source
-from escapes.environments.ecosystems.python.interpreters import interpreter
+from escapes.environments.ecosystems.python.interpreters import interpreter, is_ahead_of_its_time
 from escapes.environments.ecosystems.python.requirements import Needs, build_requirements, needs
 from escapes.environments.layers import ask
 from escapes.environments.project import Project
@@ -40,6 +40,9 @@ class Python:
         plan = _Plan(project)
         if not plan.has_builder and not plan.needs.running + plan.needs.testing and not plan.uses_pytest:
             yield plan.recipe(project.cutoffs[0], download=False)
+            return
+        if is_ahead_of_its_time(project):
+            yield plan.with_dependencies(project.cutoffs[1], "install_one_by_one --only-binary :all:")
             return
         for cutoff in project.cutoffs:
             yield plan.with_dependencies(cutoff, "install_together")

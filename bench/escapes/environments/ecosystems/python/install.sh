@@ -35,17 +35,28 @@ install_together() {
 }
 
 # For a version that never reached the index, or a tool that won't build. What the product needs goes last, to win.
+# Its arguments are options for installing the test tools.
 install_one_by_one() {
-    while read -r line || [ "$line" ]; do nearest "$line" || true; done < testing.txt
+    while read -r line || [ "$line" ]; do nearest "$line" "$@" || true; done < testing.txt
     while read -r line || [ "$line" ]; do nearest "$line"; done < running.txt
     add --excludes own.txt pytest
 }
 
 nearest() {
-    add --excludes own.txt "$1" || add --excludes own.txt --prerelease allow "$(name_of "$1")"
+    add --excludes own.txt "$@" || add --excludes own.txt --prerelease allow "$(name_of "$1")" "${@:2}"
 }
 
 # All this is read-only afterwards, so every run would otherwise compile what it imports.
+# Importing is several times quicker than compiling it all. A name that is no module's costs nothing.
 precompile() {
-    python -m compileall -qq -x '/tests?/' /deps/python/*/lib || true
+    mkdir /tmp/empty
+    grep -ho '^[A-Za-z0-9._-]*' running.txt testing.txt | tr 'A-Z-' 'a-z_' | (cd /tmp/empty
+        timeout 300 python -c '
+import contextlib, sys
+for name in sys.stdin.read().split():
+    with contextlib.suppress(BaseException):
+        __import__(name)'
+        timeout 300 python -m pytest
+        /deps/python/builder/bin/python -c 'import setuptools.build_meta, setuptools.command.egg_info'
+    ) > /dev/null 2>&1 || true
 }

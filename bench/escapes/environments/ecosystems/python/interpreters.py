@@ -39,14 +39,24 @@ class Interpreter:
 def interpreter(project: Project, build_files: str, *, download: bool) -> Interpreter:
     """Failing the right version, the nearest that the project allows. One asked for is a must."""
     if project.python:
-        if not (asked := re.fullmatch(r"3\.(\d+)(\.\d+)?", project.python.strip())):
-            raise InputError(f"{project.python!r} is not a version of Python: write it as 3.12")
-        return _installed_here(int(asked[1])) or _downloaded(int(asked[1]), project.cache)
+        asked = _minor(project.python)
+        return _installed_here(asked) or _downloaded(asked, project.cache)
     wanted, *others = preferred_versions(project.date.date(), build_files, project.text(".python-version"))
     if download:
         with suppress(EnvironmentFailed):
             return _installed_here(wanted) or _downloaded(wanted, project.cache)
     return next(filter(None, map(_installed_here, [wanted, *others])))
+
+
+def is_ahead_of_its_time(project: Project) -> bool:
+    """The version asked for had not been released, so few packages had wheels for it."""
+    return project.python is not None and _release(_minor(project.python)) > project.date.date()
+
+
+def _minor(version: str) -> int:
+    if not (found := re.fullmatch(r"3\.(\d+)(\.\d+)?", version.strip())):
+        raise InputError(f"{version!r} is not a version of Python: write it as 3.12")
+    return int(found[1])
 
 
 def preferred_versions(day: date, build_files: str, pinned: str) -> list[int]:

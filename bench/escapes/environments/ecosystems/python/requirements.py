@@ -12,6 +12,7 @@ from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from escapes.code.paths import role
 from escapes.environments.ecosystems.python.inside.source import Source, canonical, toml
 from escapes.environments.project import Project
 
@@ -20,6 +21,10 @@ _PURPOSES = (r"(?:unit-?)?test(?:s|ing)?", r"dev(?:el(?:op(?:ment)?)?)?")
 _FILE = r"(?:requirements[-_/.](?:requirements[-_])?{0}|{0}[-_/]requirements)\.txt"
 _EXTRA = re.compile(r"""extra\s*==\s*["']([^"']*)["']""")
 _INCLUDE = re.compile(r"(?:-r|--requirement)[ =]*(\S+)")
+_CHORES = re.compile(
+    r"(?i)(?:flake8|types|sphinx|sphinxcontrib|mkdocs|tox)(?:[-_.].*)?|.*[-_]stubs|mypy|pyright|black|isort|ruff"
+    r"|pylint|pydocstyle|doc8|yamllint|pre[-_]commit|nox|twine"
+)
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
 
 
@@ -48,7 +53,16 @@ def needs(project: Project, folder: str, source: Source, metadata: str) -> Needs
             break
     testing += toml(files.text("Pipfile")).get("dev-packages", ())
     running, testing = (_expanded(lines, name, declared) for lines in (running, testing))
-    return Needs(name, running, sorted(set(testing) - set(running)), files.pins(name))
+    return Needs(name, running, _without_chores(set(testing) - set(running), project), files.pins(name))
+
+
+def _without_chores(lines: set[str], project: Project) -> list[str]:
+    """Linters, type checkers and the like are slow to install, and stay only if some test names them."""
+    chores = {line: name for line in lines if _CHORES.fullmatch(name := Requirement(line).name.lower())}
+    tests = [path for path in project.files if chores and path.endswith(".py") and role(path) == "test"]
+    text = b"\n".join(project.read(*tests).values()).decode(errors="replace")
+    used = set(re.findall(r"""(?:^\s*(?:import|from) |["'])([\w-]+)""", text, re.MULTILINE))
+    return sorted(line for line in lines if line not in chores or chores[line] in used)
 
 
 def build_requirements(source: Source) -> list[str]:

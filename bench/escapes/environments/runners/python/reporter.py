@@ -3,6 +3,7 @@
     python reporter.py FOLDER pytest|unittest|script ARGUMENT...
 
 Listening to pytest and unittest themselves gives whole names, and shows which test was under way at a crash.
+PYTEST_DONT_REWRITE, or pytest warns that this is already imported, which many projects make an error.
 """
 
 import importlib
@@ -38,9 +39,12 @@ def pytest_configure() -> None:
 
 
 def pytest_collection_modifyitems(items: Any) -> None:
-    only = set(_request["only"])
+    only, stems = set(_request["only"]), "|".join(map(re.escape, _request["stems"]))
     if only:
         items[:] = [item for item in items if item.nodeid in only]
+    elif stems and _request["way"] == ["pytest"]:
+        named = re.compile(rf"\[.*(?<![^\W_])({stems})(?![^\W_])")
+        items[:] = [item for item in items if named.search(item.nodeid)]
 
 
 def pytest_collectreport(report: Any) -> None:
@@ -150,7 +154,8 @@ def _run_modules(paths: "list[str]") -> None:
 
 
 def _main(folder: str, way: str, *arguments: str) -> None:
-    _request.update(json.loads(Path(folder, "request.json").read_text()), events=[folder + "/events"])
+    _request.update(json.loads(Path(folder, "request.json").read_text()))
+    _request.update(events=[folder + "/events"], way=[way])
     sys.modules[_PLUGIN] = sys.modules[__name__]
     os.environ["PYTEST_PLUGINS"] = _PLUGIN
     del sys.path[0]

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from escapes.environments.project import Project
@@ -16,6 +17,7 @@ from escapes.sandbox.sandbox import Outcome, Sandbox
 
 _MODULE = re.compile(r"(.*/)?(test[^/]*|[^/]*_tests?|unittest_[^/]*)\.py", re.I)
 _SCRIPT = re.compile(r"(tests?/)?run_?tests?\.py")
+_MAKES_CASES = re.compile(rb"parametrize|pytest_generate_tests|\bparams=")
 # Whatever the project's own settings say, one failure must not hide the next.
 _PYTEST = ("pytest", "-v", "--maxfail=0", "--continue-on-collection-errors", "--tb=long")
 # Tests that compile C spend most of their time in the optimiser.
@@ -28,11 +30,12 @@ class PythonTests:
     commands: tuple[tuple[str, ...], ...]
     """Arguments for the reporter. The first that finds a test is the one that counts."""
     stems: tuple[str, ...] = ()
+    """Of the files that the tests wanted are named after, if not all tests are wanted."""
 
     def run(self, sandbox: Sandbox, only: Collection[str]) -> Report:
         log = ""
         for command in self.commands:
-            report = self._run(command, replace(sandbox, env={**_ENV, **sandbox.env}), only)
+            report = self._run(_narrowed(command, only), replace(sandbox, env={**_ENV, **sandbox.env}), only)
             log += report.log
             if report.results or report.broken:
                 break
@@ -53,9 +56,37 @@ def find_python(project: Project, tests: Sequence[str]) -> Iterator[Runner]:
         if paths:
             commands = tuple(("script", script, *names) for names in _spellings(paths))
             yield PythonTests(commands, tuple(path.stem for path in paths))
-    for modules in selections(project, tests, lambda path: bool(_MODULE.fullmatch(path))):
-        paths_given = [f"./{module}" for module in modules]
-        yield PythonTests(((*_PYTEST, *paths_given), ("unittest", *paths_given)))
+    wholes = map(_whole, selections(project, tests, _is_module))
+    yield from islice(wholes, any(map(_is_module, tests)))
+    yield from _cases_from_data(project, [PurePosixPath(path) for path in tests if not _is_module(path)])
+    yield from wholes
+
+
+def _is_module(path: str) -> bool:
+    return bool(_MODULE.fullmatch(path))
+
+
+def _whole(modules: Sequence[str]) -> PythonTests:
+    paths = [f"./{module}" for module in modules]
+    return PythonTests(((*_PYTEST, *paths), ("unittest", *paths)))
+
+
+def _cases_from_data(project: Project, data: Sequence[PurePosixPath]) -> Iterator[PythonTests]:
+    """A module may make thousands of cases from a folder of files. Those named after these will do."""
+    folders = tuple(f"{path.parts[0]}/" for path in data)
+    near = (path for path in project.files if path.startswith(folders) and _is_module(path))
+    if paths := [f"./{path}" for path, text in project.read(*near).items() if _MAKES_CASES.search(text)]:
+        yield PythonTests(
+            ((*_PYTEST, *paths),), tuple(sorted({path.name.split(".")[0] for path in data} - {""}))
+        )
+
+
+def _narrowed(command: Sequence[str], only: Collection[str]) -> list[str]:
+    """Without the modules that hold none of these tests, since collecting takes time too."""
+    holders = {f"./{name.partition('::')[0]}" for name in only}
+    if not holders or not holders <= set(command):
+        return list(command)
+    return [word for word in command if word in holders or not word.startswith("./")]
 
 
 def _spellings(paths: Sequence[PurePosixPath]) -> list[tuple[str, ...]]:
