@@ -44,7 +44,9 @@ def find_flips(rig: Rig, tests: FixTests) -> Flips:
                     steady -= {name for name in steady if failure(report, name)}
             if failures.keys() - flaky:
                 for report in repeats(unfixed, before, failures):
-                    flaky |= {name for name in failures if not failure(report, name)}
+                    again = {name: found for name in failures if (found := failure(report, name))}
+                    flaky |= failures.keys() - again
+                    failures |= {name: failures[name].and_again(found) for name, found in again.items()}
     return Flips(
         rig,
         {name: found for name, found in failures.items() if name not in flaky},

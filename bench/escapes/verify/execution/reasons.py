@@ -1,7 +1,7 @@
 """Why a test failed, apart from all that differs between two commits or two runs."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from escapes.environments.runners.protocol import Report
 
@@ -14,9 +14,11 @@ _STACK = re.compile(
 )
 _CHANCE = re.compile(
     r"\x1b\[[\d;]*m|\b0x[0-9a-fA-F]{5,}|\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|/tmp/[^\s'\"]+"
+    r"|\b[0-9a-f]{40}\b"
     r"|(?<=[A-Za-z]):\d+(:\d+)?\b|\bline \d+|(?<=\d\.\d\.\d):\d+|(?<=' )\(\d+\)(?= panicked)|\bid='\d+'"
     r"|\b\d+(\.\d+)? ?(ms|s|seconds)\b|duration_ms:? [\d.]+|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\.\d+"
 )
+_WORD = re.compile(r"(\w+)")
 _MISSING = re.compile(
     r"(?:cannot import name|No module named|(?:has no|not have the) attribute|unexpected keyword argument"
     r"|fixture|Cannot find module|not provide an export named) ['\"]?([\w./-]+)"
@@ -29,6 +31,12 @@ class Failure:
     detail: str
     ran: bool
     """False if its file would not compile or load."""
+    varying: frozenset[str] = frozenset()
+    """Words that were not there when it failed again on the same tree: a random name, say."""
+
+    def and_again(self, again: "Failure") -> "Failure":
+        gone = set(_WORD.findall(self.detail)) - set(_WORD.findall(again.detail))
+        return replace(self, varying=self.varying | gone)
 
     @property
     def reason(self) -> frozenset[str]:
@@ -43,7 +51,14 @@ class Failure:
 
     def is_repeated_in(self, other: "Failure") -> bool:
         """The other may complain of more besides. Two failures that say nothing are not known to be alike."""
-        return other.ran and bool(self.reason) and self.reason <= other.reason
+        theirs = other.reason
+        ours = [line for line in self.reason if set(_WORD.findall(line)) - self.varying]
+        absent = (self._pattern(line) for line in ours if line not in theirs)
+        return other.ran and bool(ours) and all(any(map(it.fullmatch, theirs)) for it in absent)
+
+    def _pattern(self, line: str) -> re.Pattern[str]:
+        parts = _WORD.split(line)
+        return re.compile("".join(r"\w+" if part in self.varying else re.escape(part) for part in parts))
 
 
 def passed(report: Report, test: str) -> bool:
