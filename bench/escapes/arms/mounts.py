@@ -60,6 +60,10 @@ def _secrets(workspace: Workspace, request: RunRequest) -> Iterator[tuple[str, P
         yield f"the keys in {Path(keys).name}", workspace.resolve(str(keys))
     if request.cases:
         yield "the labelled cases", workspace.resolve(str(request.cases))
+    if request.cases and request.clones:
+        # Their later commits may hold the very changes that the bump needed. Each may be a link.
+        for place in (request.clones, *request.clones.glob("*")):
+            yield "the clones of the cases", place.resolve()
     for product in workspace.config.products:
         if product.tracker:
             yield f"the dump of {product.repo}", workspace.resolve(product.tracker)

@@ -15,6 +15,7 @@ _MODEL = {"model", "effort", "training_cutoff", *PROMPT_KEYS}
 # By name: the module whose `load(workspace, settings)` makes the arm, and the keys that its table takes.
 BUILT_IN: dict[str, tuple[str, Set[str]]] = {
     "static": ("static.arm", {"semgrep_rules", *_LIMITS}),
+    "grep": ("grep", set()),
 }
 _COMMAND_KEYS = {"command", "mounts", "all_findings", *_MODEL, *_LIMITS}
 

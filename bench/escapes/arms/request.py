@@ -20,6 +20,8 @@ class RunRequest(BaseModel, frozen=True, extra="forbid"):
     model_env: Path | None = None
     cases: Path | None = None
     """The folder of labelled cases, for the mode `case`."""
+    clones: Path | None = None
+    """A folder of local clones of the cases' repositories."""
 
     def cap(self, workspace: Workspace) -> float | None:
         """For one scan of one commit."""

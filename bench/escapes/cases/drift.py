@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from escapes.cases.reading import WrittenCase
 from escapes.cases.trees import Tree
+from escapes.records.cases import whole_word
 
 
 def drifted(written: WrittenCase, tree: Tree) -> Iterator[str]:
@@ -23,9 +24,5 @@ def drifted(written: WrittenCase, tree: Tree) -> Iterator[str]:
             yield f"{file} is labelled, but the tree has no such file: correct the path, or remove the label"
         elif blobs[file] not in contents:
             yield f"the clone lacks the content of {file}: use a full clone"
-        elif not _holds(contents[blobs[file]].decode(errors="replace"), symbol):
+        elif not re.search(whole_word(symbol), contents[blobs[file]].decode(errors="replace")):
             yield f"{file} does not hold {symbol}: correct the symbol, or remove the label"
-
-
-def _holds(text: str, symbol: str) -> bool:
-    return bool(re.search(rf"(?<![\w$]){re.escape(symbol)}(?![\w$])", text))

@@ -5,6 +5,8 @@ from prefect import flow
 from escapes.arms.plan import check_request, products_to_run, targets_of
 from escapes.arms.request import Job, RunRequest
 from escapes.arms.stage import run_scan
+from escapes.cases.stage import enrol
+from escapes.cases.trees import Trees
 from escapes.database.build import refresh
 from escapes.flows.failures import Failures
 from escapes.flows.tasks import for_each
@@ -24,16 +26,20 @@ def run(
     repeats: int = 1,
     products: list[str] | None = None,
     model_env: Path | None = None,
+    cases: Path | None = None,
+    clones: Path | None = None,
 ) -> list[Run]:
-    """Run one arm on the set's products, or on all configured ones if there is no set yet."""
+    """Run one arm on labelled cases, on the set's products, or with no set on all configured ones."""
     request = RunRequest(
         arm=arm,
         label=label,
-        mode=mode,
+        mode="case" if cases else mode,
         cap_usd=cap_usd,
         repeats=repeats,
         products=products or [],
         model_env=model_env,
+        cases=cases and Path(workspace, cases).resolve(),
+        clones=clones and Path(workspace, clones).resolve(),
     )
     return run_arms(Workspace.open(Path(workspace), set_name), [request])
 
@@ -55,6 +61,9 @@ def run_arms(workspace: Workspace, requests: list[RunRequest]) -> list[Run]:
 
 
 def _targets(workspace: Workspace, request: RunRequest, failures: Failures) -> list[Target]:
+    if request.cases:
+        trees = Trees(workspace, clone_product, request.clones)
+        return enrol(request.cases, request.label, trees, request.products)
     targets = []
     for product in products_to_run(workspace, request):
         with failures.kept(product.repo):

@@ -36,6 +36,11 @@ def bare_symbol(written: str) -> str:
     return names[-1] if names else ""
 
 
+def whole_word(symbol: str) -> str:
+    """A pattern for the symbol, where it is not part of a longer name."""
+    return rf"(?<![\w$]){re.escape(symbol)}(?![\w$])"
+
+
 def _symbol(written: str) -> str:
     if symbol := bare_symbol(written):
         return symbol

@@ -26,6 +26,8 @@ class Finding(Record):
     location: Location | None = None
     rule: str | None = None
     """The analyser's rule, for a hit that came as SARIF."""
+    patch: str | None = None
+    """For a labelled case: a change that would mend the site. It is kept, and not scored."""
 
 
 class FindingsFile(Record):

@@ -17,7 +17,7 @@ def to_finding(item: Any, problems: list[str]) -> Finding:
     """An unusable optional field is dropped and reported. Raises ValueError if nothing usable is left."""
     if not isinstance(item, dict):
         raise ValueError("it is not an object")
-    title, failure = _words(item.get("title")), _words(item.get("failure"))
+    title, failure = _words(item.get("title")), _words(item.get("failure") or item.get("reason"))
     if not (title or failure):
         raise ValueError("it has neither a `title` nor a `failure` in words")
     fields = {
@@ -28,6 +28,7 @@ def to_finding(item: Any, problems: list[str]) -> Finding:
         "reproduction": _reproduction(item.get("reproduction")),
         "files": [files] if isinstance(files := item.get("files") or [], str) else files,
         "location": _location(item.get("location")),
+        "patch": item.get("patch") or None,
     }
     try:
         return Finding.model_validate(fields)

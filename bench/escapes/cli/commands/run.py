@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -24,16 +25,31 @@ if TYPE_CHECKING:
 @options.cap_usd
 @options.repeats
 @click.option("--product", "products", multiple=True, metavar="P", help="Only this product; may be repeated.")
+@click.option(
+    "--cases",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    metavar="DIR",
+    help="Run on the labelled cases in this folder, in place of products. --product then names a case.",
+)
+@options.clones
 @options.model_env
 @options.in_workspace
 def command(workspace: Workspace, **parameters: Any) -> None:
-    """Run a bug finder on the set's products."""
+    """Run a bug finder on the set's products, or on labelled cases."""
     from escapes.arms.plan import check_request, products_to_run
     from escapes.arms.request import RunRequest
+    from escapes.cases.reading import read_cases
     from escapes.cli.runs import show_runs
 
+    if parameters["cases"]:
+        if parameters["mode"] != "snapshot":
+            raise click.UsageError("--cases is a mode of its own: leave out --mode")
+        parameters["mode"] = "case"
     # A bad request need not wait for Prefect.
     request = RunRequest(**parameters)
     check_request(workspace, request)
-    products_to_run(workspace, request)
+    if request.cases:
+        read_cases(request.cases)
+    else:
+        products_to_run(workspace, request)
     show_runs(call_flow("run", workspace, **parameters))
