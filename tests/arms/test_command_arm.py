@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from escapes.arms.arm import ScanFault
+from escapes.arms.stage import run_scan
 from escapes.errors import InputError
-from escapes.workspace.runs import load_findings, load_runs, transcript_file
+from escapes.workspace.runs import load_findings, load_runs
 from support.scans import Scans
 
 
@@ -20,24 +21,20 @@ def scans(tmp_path):
     return Scans(tmp_path, {"tool.py": "print(1)\n"})
 
 
-def transcript(scans, run):
-    return transcript_file(scans.workspace, run).read_text()
-
-
 def test_it_scans_the_snapshot_commit_with_the_prompt_and_ten_findings_count(scans):
     scans.configure(command=f"cat; ls; {writes(12)}")
     [run] = scans.run()
     assert (run.status, run.commit, run.hits, run.environment) == ("finished", scans.commit, 10, "prepared")
     assert load_findings(scans.workspace, run)[0].location.path == "tool.py"
-    assert f"acme/tool at commit {scans.commit}" in transcript(scans, run)
-    assert "tool.py" in transcript(scans, run) and "later.py" not in transcript(scans, run)
+    assert f"acme/tool at commit {scans.commit}" in scans.transcript(run)
+    assert "tool.py" in scans.transcript(run) and "later.py" not in scans.transcript(run)
 
 
 def test_an_arm_can_be_configured_to_count_every_hit_with_its_own_prompt(scans):
     (scans.root / "prompt.md").write_bytes("\ufeffLook at {{ product }} ({{ direction }}).\r\n".encode())
     scans.configure(command=f"cat; {writes(12)}", all_findings=True, prompt="prompt.md")
     [run] = scans.run()
-    assert (run.hits, run.unlimited, transcript(scans, run)) == (12, True, "Look at acme/tool (A).\n")
+    assert (run.hits, run.unlimited, scans.transcript(run)) == (12, True, "Look at acme/tool (A).\n")
 
 
 @pytest.mark.parametrize("template", ["{{ issue }}", "{% if %}", "{{ product.nothing }}"])
@@ -87,6 +84,19 @@ def test_a_run_is_done_once_even_by_two_commands_at_once(scans):
     more = scans.run(repeats=2)
     assert first == second == more[:1]
     assert [run.repeat for run in more] == [1, 2]
+
+
+def test_two_first_runs_of_different_arms_cannot_share_a_new_label(scans):
+    def prepared(command, repeat):
+        scans.configure(command=f"sleep 1; {command}")
+        return scans.workspace, scans.jobs(repeats=2)[repeat - 1]
+
+    rivals = [prepared(writes(1), 1), prepared(writes(2), 2)]
+    with ThreadPoolExecutor() as pool:
+        futures = [pool.submit(run_scan, *rival) for rival in rivals]
+    [refusal] = filter(None, (future.exception() for future in futures))
+    assert "its command changed" in str(refusal)
+    assert [run.status for run in load_runs(scans.workspace, "first")] == ["finished"]
 
 
 def test_a_fault_marks_the_label_and_is_retried_after_its_remedy(scans):

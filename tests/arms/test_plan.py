@@ -8,7 +8,7 @@ from support.sets import assembled_workspace
 from support.workspaces import make_entry
 
 PINNED = "c" * 40
-ENTRIES = [make_entry(number=1), make_entry(number=2, live=False)]
+ENTRIES = [make_entry(number=1, introduced_sha="d" * 40), make_entry(number=2, live=False)]
 
 
 @pytest.fixture
@@ -40,6 +40,7 @@ def test_the_products_are_the_sets_or_else_all_that_are_configured(workspace):
     [
         ("snapshot", [PINNED]),
         ("pre-fix", [entry.pre_fix_sha for entry in ENTRIES]),
+        ("aimed", ["d" * 40]),
         ("fixed", [entry.fix_sha for entry in ENTRIES]),
     ],
 )
@@ -53,7 +54,7 @@ def test_each_commit_of_the_mode_is_scanned_once_a_repeat(workspace, mode, commi
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"arm": "statc"}, "choose from static"),
+        ({"arm": "statc"}, "choose from .*static"),
         ({"mode": "fixed"}, "escapes build"),
         ({"products": ["a/b"]}, "a/b"),
     ],

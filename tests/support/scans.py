@@ -6,6 +6,7 @@ from escapes.arms.plan import check_request, products_to_run, targets_of
 from escapes.arms.request import RunRequest
 from escapes.arms.stage import run_scan
 from escapes.git.clone import sync_clone
+from escapes.workspace.runs import transcript_file
 from support.history import History
 from support.workspaces import make_workspace
 
@@ -34,6 +35,9 @@ class Scans:
 
     def run(self, arm="mine", label="first", **options):
         return [run_scan(self.workspace, job) for job in self.jobs(arm, label, **options)]
+
+    def transcript(self, run):
+        return transcript_file(self.workspace, run).read_text()
 
 
 def only_programs(monkeypatch, tmp_path):

@@ -8,25 +8,26 @@ from escapes.records.findings import Finding
 
 # Code that panics, or can't do what it says, whenever it is reached.
 _WRONG = """
-    absurd_extreme_comparisons almost_swapped bad_bit_mask cast_slice_different_sizes char_indices_as_byte_indices
-    eq_op erasing_op if_let_mutex ifs_same_cond impossible_comparisons ineffective_bit_mask infinite_iter
-    invalid_regex inverted_saturating_sub iter_next_loop iterator_step_by_zero let_underscore_lock
-    match_str_case_mismatch min_max modulo_one non_octal_unix_permissions nonsensical_open_options
-    out_of_bounds_indexing panicking_overflow_checks panicking_unwrap read_line_without_trim
-    recursive_format_impl reversed_empty_ranges self_assignment size_of_in_element_count suspicious_splitn
-    uninit_assumed_init unit_cmp unit_hash unit_return_expecting_ord unused_io_amount vec_resize_to_zero
-    while_immutable_condition
+    absurd_extreme_comparisons almost_swapped bad_bit_mask cast_slice_different_sizes
+    char_indices_as_byte_indices eq_op erasing_op if_let_mutex ifs_same_cond impossible_comparisons
+    ineffective_bit_mask infinite_iter invalid_regex inverted_saturating_sub iter_next_loop
+    iterator_step_by_zero let_underscore_lock match_str_case_mismatch min_max modulo_one
+    non_octal_unix_permissions nonsensical_open_options out_of_bounds_indexing panicking_overflow_checks
+    panicking_unwrap read_line_without_trim recursive_format_impl reversed_empty_ranges self_assignment
+    size_of_in_element_count suspicious_splitn uninit_assumed_init unit_cmp unit_hash
+    unit_return_expecting_ord unused_io_amount vec_resize_to_zero while_immutable_condition
 """
 # Code that often does not do what its author meant.
 _SUSPECT = """
     almost_complete_range async_yields_async await_holding_lock await_holding_refcell_ref cast_abs_to_unsigned
     cast_enum_truncation cast_nan_to_int derive_ord_xor_partial_ord derived_hash_with_manual_eq empty_loop
-    float_equality_without_abs iter_out_of_bounds join_absolute_paths let_underscore_future lines_filter_map_ok
-    misnamed_getters misrefactored_assign_op mistyped_literal_suffixes mut_range_bound never_loop
-    no_effect_replace octal_escapes overly_complex_bool_expr path_ends_with_ext permissions_set_readonly_false
-    possible_missing_comma possible_missing_else rc_clone_in_vec_init size_of_ref suspicious_arithmetic_impl
-    suspicious_assignment_formatting suspicious_command_arg_space suspicious_map suspicious_op_assign_impl
-    suspicious_open_options type_id_on_box unconditional_recursion uninit_vec zombie_processes
+    float_equality_without_abs iter_out_of_bounds join_absolute_paths let_underscore_future
+    lines_filter_map_ok misnamed_getters misrefactored_assign_op mistyped_literal_suffixes mut_range_bound
+    never_loop no_effect_replace octal_escapes overly_complex_bool_expr path_ends_with_ext
+    permissions_set_readonly_false possible_missing_comma possible_missing_else rc_clone_in_vec_init
+    size_of_ref suspicious_arithmetic_impl suspicious_assignment_formatting suspicious_command_arg_space
+    suspicious_map suspicious_op_assign_impl suspicious_open_options type_id_on_box unconditional_recursion
+    uninit_vec zombie_processes
 """
 _TIERS = tuple(tuple(f"clippy::{rule}" for rule in tier.split()) for tier in (_WRONG, _SUSPECT))
 
