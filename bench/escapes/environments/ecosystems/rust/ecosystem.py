@@ -4,14 +4,20 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from escapes.environments.ecosystems.manifests import main_folder
 from escapes.environments.ecosystems.rust import registry
 from escapes.environments.ecosystems.rust.crates import crates
+from escapes.environments.layers import install
 from escapes.environments.project import Project
 from escapes.environments.recipe import DEPENDENCIES, Recipe
+from escapes.environments.store import EnvironmentFailed
+from escapes.records.base import digest
+from escapes.sandbox.sandbox import Mount
+from escapes.workspace.files import write_bytes
 
 _DEPS = f"{DEPENDENCIES}/rust"
 _ENV = {
@@ -39,16 +45,12 @@ class Rust:
             return
         bare, files = self.bare(project), _skeleton(project)
         files["install.sh"] = Path(__file__).with_name("install.sh").read_bytes()
-        names = sorted({crate.name for crate in crates(project)} - {""})
 
         def recipe(resolve: str, lock: dict[str, bytes]) -> Recipe:
-            steps = [
-                ". ./install.sh",
-                f"cd {shlex.quote(folder or '.')}",
-                resolve,
-                shlex.join(["warm", *names]),
-            ]
-            return replace(bare, files=files | lock, install="\n".join(steps), start=_start(folder))
+            steps = [". ./install.sh", f"cd {shlex.quote(folder or '.')}", resolve, "warm"]
+            plain = replace(bare, files=files | lock, install="\n".join(steps), start=_start(folder))
+            _install_from_seed(plain, project)
+            return plain
 
         if lock := project.read(posixpath.join(folder, "Cargo.lock")):
             yield recipe("cargo fetch", lock)
@@ -67,6 +69,18 @@ for copy in {_DEPS}/home/registry/{{src,cache}}/*/*; do
     grep -qxF "version = \\"${{BASH_REMATCH[2]%.crate}}\\"" || rm -rf "$copy"
 done"""
         return Recipe(name="rust", evict=evict, env=_ENV, connect=registry.connect)
+
+
+def _install_from_seed(recipe: Recipe, project: Project) -> None:
+    """Starts from what was last compiled for this product, since a new lock changes few of its crates."""
+    note = project.cache / "seeds" / digest(str(project.repo.path))[:24]
+    seeds = [project.cache / note.read_text() / "deps/target"] if note.exists() else []
+    mounts = tuple(
+        Mount(seed, "/run/escapes/seed") for seed in seeds if seed.is_dir() and not seed.is_symlink()
+    )
+    with suppress(EnvironmentFailed):  # It is remembered, and raised when the recipe is tried.
+        layer = install(replace(recipe, install_mounts=mounts), project.cache)
+        write_bytes(note, bytes(layer.folder.relative_to(project.cache.resolve())))
 
 
 def _skeleton(project: Project) -> dict[str, bytes]:
