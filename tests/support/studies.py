@@ -14,8 +14,8 @@ from support.workspaces import SNAPSHOT, make_entry, make_run, make_workspace
 SNAPSHOT_SHA = "c" * 40
 
 
-def pinned(product):
-    return PinnedProduct(repo=product, direction="B", reporters="users", snapshot_sha=SNAPSHOT_SHA)
+def pinned(product, commit=SNAPSHOT_SHA):
+    return PinnedProduct(repo=product, direction="B", reporters="users", snapshot_sha=commit)
 
 
 def candidate(product="acme/tool", issue=1, **fields):
@@ -31,7 +31,7 @@ def candidate(product="acme/tool", issue=1, **fields):
     return Candidate.model_validate(defaults | fields)
 
 
-def bug_set(workspace, entries, others=()):
+def bug_set(workspace, entries, others=(), commit=SNAPSHOT_SHA):
     summary = SetSummary(
         name=workspace.config.name,
         snapshot=SNAPSHOT,
@@ -39,7 +39,7 @@ def bug_set(workspace, entries, others=()):
         fixtures=workspace.config.fixtures,
         min_per_product=workspace.config.min_per_product,
         max_per_product=workspace.config.max_per_product,
-        products=[pinned(product) for product in sorted({entry.product for entry in entries})],
+        products=[pinned(product, commit) for product in sorted({entry.product for entry in entries})],
         funnel=[
             {"step": "closed issues", "removed": 0, "left": len(entries) + len(others)},
             {"step": "rules and caps", "removed": len(others), "left": len(entries)},
@@ -60,13 +60,13 @@ def catch(rank, entry_id, rung="executed"):
 
 
 class Study:
-    def __init__(self, root, entries=None, others=(), **config):
+    def __init__(self, root, entries=None, others=(), commit=SNAPSHOT_SHA, **config):
         """By default, four live bugs in one product."""
         entries = [make_entry(number=number) for number in (1, 2, 3, 4)] if entries is None else entries
         products = [{"repo": repo} for repo in sorted({each.product for each in [*entries, *others]})]
         self.workspace = make_workspace(root, products=products, **config)
         folder = self.workspace.frozen_set
-        files = seal.canonical_files(bug_set(self.workspace, entries, others))
+        files = seal.canonical_files(bug_set(self.workspace, entries, others, commit))
         manifest = seal.manifest_of(files)
         for name, content in files.items():
             write_bytes(folder / name, content)

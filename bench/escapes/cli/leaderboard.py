@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
+from escapes.cli import figures
+from escapes.cli.case_scores import show_case_scores
+from escapes.cli.forward import show_forward
 from escapes.cli.terminal import console, plain, table
-from escapes.records.results import Block, JudgeAgreement, Scores
+from escapes.records.results import Block, JudgeAgreement, ScoredSet, Scores
 
 _TITLES = {
     "snapshot": "Leaderboard",
@@ -17,12 +20,20 @@ _GAPS_SHOWN = 5
 
 
 def show_scores(scores: Scores) -> None:
-    _say(f"Label {scores.label} on set {scores.set.name} ({scores.set.hash[:12]})")
-    if scores.set.fixtures:
+    if scores.set:
+        _show_set(scores, scores.set)
+    else:
+        _say(f"Label {scores.label}")
+    show_case_scores(scores.cases)
+
+
+def _show_set(scores: Scores, bugs: ScoredSet) -> None:
+    _say(f"Label {scores.label} on set {bugs.name} ({bugs.hash[:12]})")
+    if bugs.fixtures:
         _say("These are fixtures: made-up products, whose scores say nothing about real ones.")
     for mode, group in groupby(scores.blocks, key=lambda block: block.mode):
         blocks = list(group)
-        title = _TITLES[mode] + (" [fixtures]" if scores.set.fixtures else "")
+        title = _TITLES[mode] + (" [fixtures]" if bugs.fixtures else "")
         console.print()
         if mode == "fixed":
             columns = ["arm", "source", "cases", "clean", "clean share", "95% interval", "flagged", "cost"]
@@ -35,9 +46,11 @@ def show_scores(scores: Scores) -> None:
         for block in blocks:
             for note in _notes(block):
                 _say(f"{block.arm}: {note}")
+        if mode == "snapshot":
+            show_forward(blocks, scores.forward_trends)
         if len({block.cap_usd for block in blocks} - {None}) > 1:
             _say("These arms did not all have the same cap.")
-    if not scores.complete:
+    if not all(block.complete for block in scores.blocks):
         _say(f"\nLabel {scores.label} is incomplete. What is undecided is neither a catch nor a miss.")
         for line in _gaps(scores.blocks):
             _say(line)
@@ -49,32 +62,37 @@ def _say(line: str) -> None:
 
 def _recall_row(block: Block) -> list[str]:
     place = f"{block.rank}{'=' if block.tied_with else ''}" if block.rank else "-"
-    recall = _percent(block.recall) if block.complete else "incomplete"
-    per_catch = "-" if block.usd_per_catch is None else _dollars(block.usd_per_catch)
-    caught = f"{_count(block.caught)}/{block.bugs}"
-    interval = _interval(block.low, block.high)
-    return [place, block.arm, block.source, caught, recall, interval, _cost(block), per_catch]
+    recall = figures.percent(block.recall) if block.complete else "incomplete"
+    per_catch = "-" if block.usd_per_catch is None else figures.dollars(block.usd_per_catch)
+    caught = f"{figures.count(block.caught)}/{block.bugs}"
+    interval = figures.interval(block.low, block.high)
+    source = "forward" if block.forward else block.source
+    return [place, block.arm, source, caught, recall, interval, _cost(block), per_catch]
 
 
 def _negative_row(block: Block) -> list[object]:
     row: list[object] = [block.arm, block.source]
     if not (cases := block.negative_cases):
         return [*row, 0]
-    share = _percent(cases.clean_share) if block.complete else "incomplete"
-    row += [cases.cases, _count(cases.clean), share, _interval(cases.low, cases.high)]
-    return [*row, _count(cases.flagged), _cost(block)]
+    share = figures.percent(cases.clean_share) if block.complete else "incomplete"
+    row += [cases.cases, figures.count(cases.clean), share, figures.interval(cases.low, cases.high)]
+    return [*row, figures.count(cases.flagged), _cost(block)]
 
 
 def _findings_row(block: Block) -> list[str]:
     counts = [block.hits, block.duplicates, block.confirmed, block.false_alarms, block.unjudged]
-    return [block.arm, *map(_count, counts), f"{_count(block.located)} ({block.located_by_chance:.1f})"]
+    return [
+        block.arm,
+        *map(figures.count, counts),
+        f"{figures.count(block.located)} ({block.located_by_chance:.1f})",
+    ]
 
 
 def _notes(block: Block) -> Iterator[str]:
     if block.undecided:
         yield (
-            f"{_count(block.undecided)} of {block.bugs} bugs are undecided, so recall is at least "
-            f"{_percent(block.at_least)} and at most {_percent(block.at_most)}."
+            f"{figures.count(block.undecided)} of {block.bugs} bugs are undecided, so recall is at least "
+            f"{figures.percent(block.at_least)} and at most {figures.percent(block.at_most)}."
         )
     if block.tied_with:
         yield f"tied with {', '.join(block.tied_with)}: the data can't tell them apart."
@@ -91,10 +109,10 @@ def _notes(block: Block) -> Iterator[str]:
         yield (
             f"{before.bugs} of {block.bugs} bugs were reported before its training cutoff, "
             f"{block.training_cutoff:%F}."
-        ) + (f" Recall without them: {_percent(after.recall)}." if after else "")
+        ) + (f" Recall without them: {figures.percent(after.recall)}." if after else "")
     rungs = [part for part in block.breakdowns if part.dimension == "rung" and part.caught]
     if any(part.value != "executed" for part in rungs):
-        yield f"catches by rung: {', '.join(f'{_count(part.caught)} {part.value}' for part in rungs)}."
+        yield f"catches by rung: {', '.join(f'{figures.count(part.caught)} {part.value}' for part in rungs)}."
     if block.judge_agreement:
         yield _judge(block.judge_agreement, block.runs)
 
@@ -105,9 +123,9 @@ def _conditions(block: Block) -> Iterator[str]:
     if block.source == "imported":
         yield "imported and uncapped"
     if block.cap_usd:
-        yield f"capped at {_dollars(block.cap_usd)} a scan"
+        yield f"capped at {figures.dollars(block.cap_usd)} a scan"
     if block.unlimited:
-        yield f"every hit counts ({_count(block.hits)}), not only the first ten of a scan"
+        yield f"every hit counts ({figures.count(block.hits)}), not only the first ten of a scan"
     if block.bare_runs:
         yield f"without the product's dependencies in {block.bare_runs} of {block.runs} runs"
     if len(block.repeats) > 1:
@@ -138,24 +156,8 @@ def _gaps(blocks: list[Block]) -> Iterator[str]:
         yield '  There are more: `escapes query "FROM gaps"` lists them all.'
 
 
-def _count(mean: float) -> str:
-    return f"{mean:,.2f}".rstrip("0").rstrip(".")
-
-
-def _percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
-
-
-def _interval(low: float | None, high: float | None) -> str:
-    return "-" if low is None or high is None else f"{100 * low:.1f}-{high:.1%}"
-
-
 def _cost(block: Block) -> str:
     if block.cost_usd is None:
         return "unknown"
     is_partial = any(gap.kind in ("no-run", "other-commit", "fault") for gap in block.gaps)
-    return _dollars(block.cost_usd) + (" so far" if is_partial else "")
-
-
-def _dollars(amount: float) -> str:
-    return "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"
+    return figures.dollars(block.cost_usd) + (" so far" if is_partial else "")

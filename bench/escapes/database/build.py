@@ -10,18 +10,32 @@ from typing import Self
 import duckdb
 
 from escapes.database.drafting import SQL_FOLDER, drafting, write_ahead_log
+from escapes.database.stored_cases import offer_cases
 from escapes.database.stored_runs import offer_runs
 from escapes.database.stored_sets import SetSource, find_sets, offer_sets
 from escapes.errors import EscapesError
 from escapes.records.base import digest
 from escapes.records.sealed_set import SetSummary
+from escapes.workspace.cases import suite_files
 from escapes.workspace.files import read_record, write_bytes
 from escapes.workspace.layout import Workspace
 from escapes.workspace.locks import locked
 from escapes.workspace.runs import RUN_FILE
 from escapes.workspace.seal import SUMMARY
 
-_SCRIPTS = ("sets", "runs", "outcomes", "intervals", "differences", "scores", "views")
+_SCRIPTS = (
+    "outcomes",
+    "cases",
+    "intervals",
+    "differences",
+    "scores",
+    "views",
+    "forward",
+    "samples",
+    "case_scores",
+    "metrics",
+    "sides",
+)
 
 
 def refresh(workspace: Workspace, *, force: bool = False) -> None:
@@ -65,6 +79,7 @@ class _Records:
             *run_files,
             *(path for path in in_runs if "/findings-" in path),
             *_files(workspace.matchings, depth=8),
+            *suite_files(workspace),
             *(path for source in sets for path in source.paths),
             *sorted(SQL_FOLDER.iterdir()),
         ]
@@ -75,6 +90,8 @@ def _build(workspace: Workspace, records: _Records) -> None:
     with drafting(workspace.database) as draft:
         offer_sets(draft, records.sets)
         offer_runs(draft, workspace, [Path(path) for path in records.run_files], records.sets)
+        draft.run("sets", "runs")
+        offer_cases(draft, suite_files(workspace))
         draft.run(*_SCRIPTS)
 
 

@@ -28,6 +28,10 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path, options: str) -> N
     connection.execute(f"ATTACH {duckdb.ConstantExpression(str(path))} AS escapes ({options}); USE escapes")
 
 
+def run_script(connection: duckdb.DuckDBPyConnection, name: str) -> None:
+    connection.execute((SQL_FOLDER / f"{name}.sql").read_text(encoding="utf-8"))
+
+
 def write_ahead_log(database: Path) -> Path:
     """Ours is folded in before the swap, so one that exists holds the changes of somebody's client."""
     return database.with_name(f"{database.name}.wal")
@@ -53,7 +57,7 @@ class Draft:
 
     def run(self, *scripts: str) -> None:
         for script in scripts:
-            self.connection.execute((SQL_FOLDER / f"{script}.sql").read_text(encoding="utf-8"))
+            run_script(self.connection, script)
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """`sealed/results.json`: every published number. A null share is one that a gap leaves open, never a zero."""
 
+from datetime import date
 from typing import Literal
 
 from escapes.records.base import Instant, Record, Stored
+from escapes.records.case_results import CaseBlock
 from escapes.records.config import Direction, Reporters
 from escapes.records.entry import BugClass, Severity
 from escapes.records.matching import Rung
+from escapes.records.regression import Series
 from escapes.records.run import Mode
 from escapes.records.sealed_set import FunnelStep
 
@@ -67,6 +70,28 @@ class RecallAtK(Recall):
     k: int
 
 
+class ForwardDay(Recall):
+    """On the forward bugs that had been reported by the end of a day."""
+
+    day: date
+
+
+class ForwardSet(Recall):
+    """On the forward bugs of one set."""
+
+    set_name: str
+    until: Instant | None
+
+
+class ForwardTrend(Record):
+    """How the forward recall of one arm's stored findings moves from one set to the next."""
+
+    label: str
+    arm: str
+    fixtures: bool
+    sets: list[ForwardSet]
+
+
 class NegativeCases(Record):
     """Scans of fixed code, where reporting the fixed bug is a false alarm."""
 
@@ -117,6 +142,8 @@ class Outcome(Record):
     located: bool
     clean: bool | None
     before_cutoff: bool | None
+    forward: bool
+    """The bug was reported after the run had finished."""
 
 
 class Difference(Record):
@@ -196,6 +223,10 @@ class Block(Recall, Tally):
     at_most: float | None
     effective_bugs: float | None
     usd_per_catch: float | None
+    forward: bool
+    """Every bug was reported after its product's scans had finished."""
+    forward_by_day: list[ForwardDay]
+    """The last is the recall on all of its forward bugs. Empty if it has none."""
     breakdowns: list[Breakdown]
     recall_at_k: list[RecallAtK]
     repeats: list[Repeat]
@@ -215,14 +246,20 @@ class Scores(Record):
     """One label against one set, with the blocks of each mode in the order of their ranks."""
 
     label: str
-    set: ScoredSet
+    set: ScoredSet | None
+    """Null for a label that has only run on labelled cases."""
     blocks: list[Block]
+    cases: list[CaseBlock] = []
+    forward_trends: list[ForwardTrend] = []
 
     @property
     def complete(self) -> bool:
-        return all(block.complete for block in self.blocks)
+        return all(block.complete for block in self.blocks) and all(block.complete for block in self.cases)
 
 
 class Results(Stored):
     sets: list[ScoredSet] = []
     blocks: list[Block] = []
+    cases: list[CaseBlock] = []
+    series: list[Series] = []
+    forward_trends: list[ForwardTrend] = []

@@ -85,7 +85,8 @@ def _catchers(database: Database, entry_id: str) -> Iterator[str]:
     for (label, arm, mode), repeats in groupby(outcomes, lambda row: (row["label"], row["arm"], row["mode"])):
         yield f"{arm} (label {label}, {mode} mode)"
         for outcome in repeats:
-            yield f"  repeat {outcome['repeat']}: {_outcome(database, outcome)}"
+            forward = " (forward: it was reported after the scan)" if outcome["forward"] else ""
+            yield f"  repeat {outcome['repeat']}{forward}: {_outcome(database, outcome)}"
 
 
 def _outcome(database: Database, outcome: Row) -> str:

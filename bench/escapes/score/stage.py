@@ -6,26 +6,42 @@ from typing import Any
 from escapes.database.query import Database, reading
 from escapes.errors import InputError
 from escapes.records.results import Block, ScoredSet, Scores
+from escapes.score.cases import case_blocks
+from escapes.score.history import all_series, forward_trends
 from escapes.score.results import merge_results
+from escapes.workspace.cases import suite_file
 from escapes.workspace.layout import Workspace
 from escapes.workspace.locks import locked
 from escapes.workspace.seal import load_set
 
 # Views, each named as the field of a block that it fills.
-_MANY_A_BLOCK = ("breakdowns", "recall_at_k", "repeats", "outcomes", "differences", "versions", "gaps")
+_MANY_A_BLOCK = (
+    "breakdowns",
+    "recall_at_k",
+    "forward_by_day",
+    "repeats",
+    "outcomes",
+    "differences",
+    "versions",
+    "gaps",
+)
 _ONE_A_BLOCK = ("negative_cases", "judge_agreement")
 
 
 def score_label(workspace: Workspace, label: str) -> Scores:
     """Scores `label` against the workspace's set, and merges that into `results.json`."""
-    load_set(workspace)  # It must be frozen, and sealed.
+    if not suite_file(workspace, label).exists():
+        load_set(workspace)  # It must be frozen, and sealed.
     # Locked from before reading, so that an older state of the records can't be written over a newer one.
     with locked(workspace.results), reading(workspace) as database:
-        blocks = _blocks(database, label)
-        if not blocks:
-            raise _unknown_label(database, label)
-        scores = Scores(label=label, set=_scored_set(database), blocks=blocks)
-        merge_results(workspace.results, scores)
+        blocks, cases = _blocks(database, label), case_blocks(database, label)
+        if not blocks and not cases:
+            raise unknown_label(database, label, workspace.config.name)
+        trends = forward_trends(database)
+        own_trends = [trend for trend in trends if trend.label == label]
+        scored_set = _scored_set(database) if blocks else None
+        scores = Scores(label=label, set=scored_set, blocks=blocks, cases=cases, forward_trends=own_trends)
+        merge_results(workspace.results, scores, all_series(database), trends)
     return scores
 
 
@@ -60,8 +76,13 @@ def _blocks(database: Database, label: str) -> list[Block]:
     ]
 
 
-def _unknown_label(database: Database, label: str) -> InputError:
-    labels = [row["label"] for row in database.rows("SELECT DISTINCT label FROM scores ORDER BY label")]
+def unknown_label(database: Database, label: str, set_name: str) -> InputError:
+    labels = [row["label"] for row in database.rows("SELECT DISTINCT label FROM runs ORDER BY label")]
+    if label in labels:
+        return InputError(
+            f"The label {label} is not scored against a frozen set named {set_name}: "
+            f"name its set with --set, or run `escapes match --label {label} --set {set_name}`."
+        )
     known = (
         f"The labels are: {', '.join(labels)}"
         if labels

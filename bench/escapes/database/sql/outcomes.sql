@@ -8,6 +8,14 @@ FROM read_json(getvariable('targets'), columns = {
 
 -- A block is one arm under one label, in one mode, against one set.
 CREATE TABLE stored.blocks AS
+WITH meant AS (
+    -- The forward scan LABEL goes with the sets LABEL@DAY, and every other label with every other set.
+    -- Any other pairing would be all gaps, unless somebody has matched it.
+    WITH followed AS (SELECT set_name, regexp_extract(set_name, '^(.*?)@\d{4}-\d\d-\d\d$', 1) AS scan FROM stored.sets)
+    SELECT set_name, label FROM followed, (SELECT DISTINCT label FROM stored.runs)
+    WHERE label = scan OR scan = '' AND label NOT IN (SELECT scan FROM followed)
+    UNION SELECT set_name, label FROM stored.matchings JOIN stored.runs USING (run_id)
+)
 SELECT row_number() OVER (ORDER BY s.set_name, r.label, r.mode, r.arm) AS block_id,
     s.set_name, r.label, r.arm, r.mode,
     coalesce(max(r.repeat) FILTER (t.commit IS NOT NULL), 1) AS repeats,
@@ -17,7 +25,7 @@ SELECT row_number() OVER (ORDER BY s.set_name, r.label, r.mode, r.arm) AS block_
 FROM stored.runs r
 JOIN stored.sets s ON s.state = 'frozen'
 LEFT JOIN targets t ON (t.set_name, t.mode, t.product, t.commit) = (s.set_name, r.mode, r.product, r.commit)
-WHERE r.mode <> 'case'
+WHERE r.mode <> 'case' AND (s.set_name, r.label) IN (FROM meant)
 GROUP BY s.set_name, r.label, r.arm, r.mode;
 
 -- Each scan that a block needs. `gap` says what keeps one from being scored in full.
@@ -76,7 +84,10 @@ SELECT s.block_id, s.set_name, s.product, s.entry_id, s.repeat, s.commit, s.run_
     -- An arm that broke down said nothing, which is not the same as finding nothing.
     CASE WHEN b.mode <> 'fixed' THEN NULL WHEN m.flagged THEN false
         WHEN s.gap IS NULL THEN r.status NOT IN ('crashed', 'bad-answer') END AS clean,
-    e.reported_at < b.training_cutoff AS before_cutoff
+    e.reported_at < b.training_cutoff AS before_cutoff,
+    -- An import's time is only when it was brought in, of findings made who knows how.
+    (b.mode = 'snapshot' AND r.source = 'run' AND r.status <> 'fault' AND e.reported_at > r.finished_at) IS TRUE
+        AS forward
 FROM (SELECT *, unnest(ids) AS entry_id, CASE WHEN matched THEN run_id END AS matched_run FROM stored.scans) s
 JOIN stored.blocks b USING (block_id)
 JOIN stored.entries e ON e.set_name = s.set_name AND e.id = s.entry_id
@@ -110,3 +121,16 @@ WITH each_repeat AS (
 SELECT block_id, dimension, value, product, entry_id,
     avg((counts IS TRUE)::INTEGER) AS score, avg(open::INTEGER) AS open
 FROM each_repeat WHERE value IS NOT NULL GROUP BY ALL;
+
+-- A bug is forward if it is so in every repeat. `forward-by` has, for each day, those reported by its end.
+INSERT INTO slices
+WITH bugs AS (
+    SELECT block_id, o.product, entry_id, any_value(e.reported_at)::DATE AS reported,
+        avg((caught IS TRUE)::INTEGER) AS score, avg((caught IS NULL)::INTEGER) AS open
+    FROM stored.outcomes o JOIN stored.entries e ON e.set_name = o.set_name AND e.id = o.entry_id
+    GROUP BY block_id, o.product, entry_id HAVING bool_and(forward)
+), days AS (SELECT DISTINCT block_id, reported AS day FROM bugs)
+SELECT block_id, 'forward', 'all', product, entry_id, score, open FROM bugs
+UNION ALL
+SELECT block_id, 'forward-by', day::TEXT, product, entry_id, score, open
+FROM bugs JOIN days USING (block_id) WHERE reported <= day;

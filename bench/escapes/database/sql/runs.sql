@@ -3,22 +3,23 @@
 CREATE TABLE stored.runs AS
 SELECT position AS run_id, label, arm, product, mode, repeat, status, costUsd AS cost_usd, commit, source,
     capUsd AS cap_usd, model, trainingCutoff AS training_cutoff, toolVersion AS tool_version, unlimited, hits,
-    startedAt AS started_at, finishedAt AS finished_at, detail, environment, problems, hashes,
+    startedAt AS started_at, finishedAt AS finished_at, detail, environment, problems, hashes, identity,
     findingsHash AS findings_hash, findingsFile IS NULL AS findings_lost, findingsFile AS findings_file
 FROM read_json(getvariable('runs'), columns = {
     position: 'INTEGER', label: 'TEXT', arm: 'TEXT', product: 'TEXT', mode: 'TEXT', commit: 'TEXT',
     repeat: 'INTEGER', status: 'TEXT', detail: 'TEXT', source: 'TEXT', startedAt: 'TIMESTAMP',
     finishedAt: 'TIMESTAMP', costUsd: 'DOUBLE', capUsd: 'DOUBLE', model: 'TEXT', trainingCutoff: 'TIMESTAMP',
     toolVersion: 'TEXT', unlimited: 'BOOLEAN', hits: 'INTEGER', findingsHash: 'TEXT',
-    hashes: 'MAP(TEXT, TEXT)', environment: 'TEXT', problems: 'TEXT[]', findingsFile: 'TEXT'
+    hashes: 'MAP(TEXT, TEXT)', identity: 'JSON', environment: 'TEXT', problems: 'TEXT[]', findingsFile: 'TEXT'
 }, hive_partitioning = false);
 
 CREATE TABLE stored.findings AS
 SELECT r.run_id, f.rank, f.id AS finding_id, f.title, f.failure, f.location.path AS path,
-    try_cast(f.location.line AS INTEGER) AS line, f.rule, f.reproduction.command AS reproduction
+    try_cast(f.location.line AS INTEGER) AS line, f.location.symbol AS symbol, f.rule,
+    f.reproduction.command AS reproduction, f.patch
 FROM read_json(getvariable('findings'), columns = {
-    rank: 'INTEGER', id: 'TEXT', title: 'TEXT', failure: 'TEXT', rule: 'TEXT',
-    location: 'STRUCT(path TEXT, line TEXT)', reproduction: 'STRUCT(command TEXT)'
+    rank: 'INTEGER', id: 'TEXT', title: 'TEXT', failure: 'TEXT', rule: 'TEXT', patch: 'TEXT',
+    location: 'STRUCT(path TEXT, line TEXT, symbol TEXT)', reproduction: 'STRUCT(command TEXT)'
 }, format = 'newline_delimited', filename = true, hive_partitioning = false,
     maximum_object_size = getvariable('longest_line')) f
 JOIN stored.runs r ON r.findings_file = f.filename;

@@ -1,12 +1,13 @@
 -- The published numbers. Counts and costs of a block are means of its repeats: what one pass over the set gives.
 
+CREATE TEMP TABLE statuses AS
+SELECT set_name, run_id, count(*) FILTER (status <> 'unjudged') AS decided,
+    count(*) FILTER (status = 'duplicate') AS duplicates, count(*) FILTER (status = 'confirmed') AS confirmed,
+    count(*) FILTER (status = 'false-alarm') AS false_alarms
+FROM stored.verdicts GROUP BY ALL;
+
 CREATE TABLE stored.repeats AS
-WITH statuses AS (
-    SELECT set_name, run_id, count(*) FILTER (status <> 'unjudged') AS decided,
-        count(*) FILTER (status = 'duplicate') AS duplicates, count(*) FILTER (status = 'confirmed') AS confirmed,
-        count(*) FILTER (status = 'false-alarm') AS false_alarms
-    FROM stored.verdicts GROUP BY ALL
-), of_scans AS (
+WITH of_scans AS (
     SELECT s.block_id, s.repeat, count(s.gap) = 0 AS complete,
         CASE WHEN count(r.cost_usd) = count(r.run_id) THEN tidy(fsum(r.cost_usd)) END AS cost_usd,
         coalesce(sum(r.hits), 0)::BIGINT AS hits,
@@ -83,6 +84,7 @@ SELECT block_id, b.set_name, b.label, b.arm, b.source,
     r.model, r.tool_version, b.training_cutoff,
     CASE WHEN b.training_cutoff IS NOT NULL THEN coalesce(later.bugs, 0) END AS bugs_after_cutoff,
     later.share AS recall_after_cutoff,
+    (ahead.bugs = e.bugs) IS TRUE AS forward, coalesce(ahead.bugs, 0) AS forward_bugs, ahead.share AS forward_recall,
     a.agreement_with_execution AS judge_agreement_with_execution,
     a.agreement_with_rulings AS judge_agreement_with_rulings, a.disagreement AS judge_disagreement,
     r.measured_at, r.matched_at, sets.set_hash
@@ -94,4 +96,5 @@ LEFT JOIN ranks USING (block_id)
 LEFT JOIN stored.agreement a USING (block_id)
 LEFT JOIN (SELECT * EXCLUDE (products) FROM stored.estimates WHERE dimension = 'all') e USING (block_id)
 LEFT JOIN (SELECT block_id, bugs, share FROM stored.estimates WHERE dimension = 'cutoff' AND value = 'after') later
-    USING (block_id);
+    USING (block_id)
+LEFT JOIN (SELECT block_id, bugs, share FROM stored.estimates WHERE dimension = 'forward') ahead USING (block_id);

@@ -16,7 +16,7 @@ FROM stored.scores s JOIN stored.estimates e USING (block_id) WHERE e.dimension 
 CREATE VIEW breakdowns AS
 SELECT k.* EXCLUDE (block_id), dimension, value, bugs, counted AS caught, share AS recall, low, high, undecided
 FROM stored.estimates JOIN stored.keys k USING (block_id)
-WHERE dimension NOT IN ('all', 'first', 'clean') ORDER BY block_id, dimension, value;
+WHERE dimension NOT IN ('all', 'first', 'clean', 'forward', 'forward-by') ORDER BY block_id, dimension, value;
 
 CREATE VIEW recall_at_k AS
 SELECT k.* EXCLUDE (block_id), try_cast(value AS INTEGER) AS k, bugs, counted AS caught, share AS recall, low, high,
@@ -53,6 +53,7 @@ SELECT b.set_name, b.label, b.arm, b.mode, s.product, s.commit, s.repeat, s.gap 
     CASE s.gap WHEN 'lost-findings' THEN 'restore them, or delete the run''s folder and '
         WHEN 'undecided' THEN 'remove the cause, then ' ELSE '' END || 'run `escapes ' ||
     CASE
+        WHEN s.gap = 'undecided' AND starts_with(s.why, 'The judge left') THEN 'score --judge --cap-usd X'
         WHEN s.gap IN ('not-matched', 'stale', 'undecided') THEN 'match'
         WHEN b.source = 'imported' THEN
             format('import FILE --arm {} --product {} --repeat {} --commit {}', b.arm, s.product, s.repeat, s.commit)
