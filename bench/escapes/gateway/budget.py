@@ -44,8 +44,6 @@ class LastCall:
     """Has an agent answer before its money or time is gone."""
 
     time_limit_seconds: float | None = None
-    answer_tool: str | None = None
-    """The tool through which the agent hands in its answer, if it does not simply write it."""
 
 
 @dataclass(frozen=True)

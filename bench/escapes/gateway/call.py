@@ -30,13 +30,12 @@ class Call:
     model: Model
     body: Json
     headers: dict[str, str]
+    is_subagents: bool = False
+    """It may not spend what is kept back for the agent that hands in the answer."""
 
     @cached_property
     def tools(self) -> list[Json]:
         return self.dialect.tools(self.body)
-
-    def tools_named(self, name: str | None) -> list[Json]:
-        return [tool for tool in self.tools if name and tool.get("function", tool).get("name") == name]
 
     @cached_property
     def cache_minutes(self) -> int:

@@ -19,6 +19,7 @@ from escapes.records.price_settings import Api
 
 _MOST_REQUEST_BYTES = 32 << 20
 _LONGEST_MODEL_NAME = 200
+_SUBAGENT_HEADERS = ("x-claude-code-agent-id", "x-openai-subagent")
 _CALLS = {f"/v1{dialect.path}": dialect for dialect in DIALECTS.values()}
 _COUNTS = {f"/v1{dialect.count_path}": dialect for dialect in DIALECTS.values() if dialect.count_path}
 
@@ -76,7 +77,9 @@ class Endpoints:
     def _admit(self, dialect: Dialect, body: Json, request: web.Request) -> Call:
         model = self._model(str(body["model"])[:_LONGEST_MODEL_NAME], dialect.name)
         admitted = dialect.admitted(body, model) | {"model": model.name}
-        return Call(dialect, model, admitted, dialect.headers(request.headers, model.upstream.key))
+        dialect.limited(admitted, 1, model)  # so that a malformed limit fails before money is reserved
+        headers = dialect.headers(request.headers, model.upstream.key)
+        return Call(dialect, model, admitted, headers, any(map(request.headers.get, _SUBAGENT_HEADERS)))
 
     def _model(self, name: str, api: Api) -> Model:
         if self._only is not None and name not in self._only:

@@ -12,11 +12,9 @@ from io import FileIO
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock, Timeout
-
 from escapes.records.ledger import LedgerLine, Usage
 from escapes.workspace.files import json_lines, parse_record
-from escapes.workspace.locks import locked
+from escapes.workspace.locks import is_locked, locked
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Ledger:
     def balance(self) -> Balance:
         with self._up_to_date():
             writers = {_writer_of(call) for call in self._open}
-            dead = {writer for writer in writers - {self.writer} if not self._is_alive(writer)}
+            dead = {writer for writer in writers - {self.writer} if not is_locked(self.sign_of_life(writer))}
             lost = {call for call in self._open if _writer_of(call) in dead}
             return Balance(self._spent + self._sum(lost), self._sum(self._open - lost))
 
@@ -76,9 +74,9 @@ class Ledger:
     def written_here(self) -> list[LedgerLine]:
         return [line for call, line in self.calls.items() if _writer_of(call) == self.writer]
 
-    def sign_of_life(self, writer: str) -> FileLock:
-        """Held for as long as the writer could still settle."""
-        return FileLock(self.path.with_name(f".{self.path.name}.{writer}.lock"), blocking=False)
+    def sign_of_life(self, writer: str) -> Path:
+        """Locked for as long as the writer could still settle."""
+        return self.path.with_name(f"{self.path.name}.{writer}")
 
     @contextmanager
     def _up_to_date(self) -> Iterator[FileIO]:
@@ -110,13 +108,6 @@ class Ledger:
             self._open.discard(line.call)
             self._spent += line.usd
 
-    def _is_alive(self, writer: str) -> bool:
-        try:
-            with self.sign_of_life(writer):
-                return False
-        except Timeout:
-            return True
-
     def _sum(self, calls: set[str]) -> Decimal:
         return sum((self.calls[call].usd for call in calls), Decimal(0))
 
@@ -130,12 +121,8 @@ def open_ledger(path: Path) -> Iterator[Ledger]:
         os.fsync(folder)
     finally:
         os.close(folder)
-    life = ledger.sign_of_life(ledger.writer)
-    try:
-        with life:
-            yield ledger
-    finally:
-        Path(life.lock_file).unlink(missing_ok=True)
+    with locked(ledger.sign_of_life(ledger.writer)):
+        yield ledger
 
 
 def spent(path: Path) -> float:

@@ -8,7 +8,8 @@ from decimal import Decimal
 from escapes.gateway.account import POLL_SECONDS, Account
 from escapes.gateway.budget import CapReached, Shortage, Spending
 from escapes.gateway.call import Call
-from escapes.gateway.planner import AMPLE_TOKENS, Plan, Planner
+from escapes.gateway.planner import Plan, Planner
+from escapes.gateway.pricing import AMPLE_TOKENS
 from escapes.records.ledger import Usage
 
 _MOST_REFUSALS = 20
@@ -72,7 +73,6 @@ class Meter:
         """What the call is charged."""
         plan, call = ticket.plan, ticket.plan.quote.call
         self._failure = ""
-        self._planner.answered(plan)
         if usage is None:
             self._settle(ticket, None, note="The reply did not report its usage")
             return plan.usd

@@ -87,5 +87,5 @@ def _problem_with(name: str, value: str) -> str:
     except ValueError:
         return f"{name} is not a URL: write it as https://host/path"
     if name.endswith("_URL") and ("@" in url.netloc or url.query or url.fragment):
-        return f"{name} is recorded with each run, so it may hold no password or query: remove that part"
+        return f"{name} appears in messages, so it may hold no password or query: remove that part"
     return ""

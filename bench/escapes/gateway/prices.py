@@ -1,7 +1,7 @@
 """What tokens cost: the user's own prices, or else those of genai-prices."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Self
 
@@ -61,7 +61,9 @@ class Tariff:
         found = provider.find_model(model.lower(), all_providers=snapshot.providers)
         if found is None:
             return None
-        prices = found.get_prices(datetime.now(UTC))
+        # Some prices follow the clock, and a run may last into the dearest hour.
+        day = [found.get_prices(datetime.now(UTC) + timedelta(hours=hours)) for hours in range(25)]
+        prices = max(day, key=lambda each: calc_unit_price(each.output_mtok, 1, 0, 1))
         if not (prices.input_mtok and prices.output_mtok) or any(getattr(prices, key) for key in _UNBOUNDED):
             return None
         return cls(prices, provider.id, found.context_window)

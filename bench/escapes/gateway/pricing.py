@@ -8,6 +8,8 @@ from escapes.gateway.call import Call, Size
 
 # For a request that sets no limit. Chat servers refuse a limit that is above the model's own.
 _USUAL_LIMITS = {"messages": 16_384, "responses": 128_000, "chat": 16_384}
+# With this much room for output, a tighter bound or a wait for other calls would gain nothing.
+AMPLE_TOKENS = 32_000
 # Ten findings with reproductions, and some thought.
 _ANSWER_TOKENS = 8000
 # A tool's result, which is not known until it is too late to do without it.
@@ -61,7 +63,9 @@ class Quote:
         per_input, per_output = self._prices(self.size.tokens)
         saved = self.size.cached * (per_input - self.call.model.tariff.rates(self.size.tokens).cache_read)
         spare = money - (self.worst(0) - saved) - self.last_answer
-        return min(self.limit(money - short), _buys(spare, per_output + per_input))
+        # A cut stream is charged at its reservation, and one of those should not take half of the cap.
+        at_stake = max(AMPLE_TOKENS, _buys(self.cap / 10, per_output))
+        return min(self.limit(money - short), _buys(spare, per_output + per_input), at_stake)
 
     def input_tokens(self, money: Decimal) -> int:
         """How long an input `money` buys beside an answer, which gets at most half of it."""

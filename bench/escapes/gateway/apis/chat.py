@@ -55,13 +55,13 @@ class Chat:
     def tools(self, body: Json) -> list[Json]:
         return list(body.get("tools", []))
 
-    def told(self, body: Json, instruction: str, may_call: bool) -> Json:
-        body = body | {"messages": [*body["messages"], {"role": "user", "content": instruction}]}
-        return body if may_call else body | {"tool_choice": "none"}
+    def told(self, body: Json, instruction: str) -> Json:
+        told = {"role": "user", "content": instruction}
+        return body | {"messages": [*body["messages"], told], "tool_choice": "none"}
 
-    def restarted(self, body: Json, text: str, tools: list[Json]) -> Json:
+    def restarted(self, body: Json, text: str) -> Json:
         body = without(body, "tools", "tool_choice", "parallel_tool_calls")
-        return body | {"messages": [{"role": "user", "content": text}]} | ({"tools": tools} if tools else {})
+        return body | {"messages": [{"role": "user", "content": text}]}
 
     def usage(self, reported: Json) -> Usage:
         return read_usage(reported, "prompt_tokens", "completion_tokens")

@@ -47,11 +47,11 @@ class Dialect(Protocol):
 
     def tools(self, body: Json) -> list[Json]: ...
 
-    def told(self, body: Json, instruction: str, may_call: bool) -> Json:
-        """The same conversation, with an instruction at its end."""
+    def told(self, body: Json, instruction: str) -> Json:
+        """The same conversation, with an instruction at its end, to be answered without a tool."""
 
-    def restarted(self, body: Json, text: str, tools: list[Json]) -> Json:
-        """A new conversation of one message, with the same model and form of answer."""
+    def restarted(self, body: Json, text: str) -> Json:
+        """A new conversation of one message and no tools, with the same model and form of answer."""
 
     def usage(self, reported: Json) -> Usage: ...
 

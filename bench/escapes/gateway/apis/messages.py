@@ -78,20 +78,18 @@ class Messages:
     def tools(self, body: Json) -> list[Json]:
         return list(body.get("tools", []))
 
-    def told(self, body: Json, instruction: str, may_call: bool) -> Json:
+    def told(self, body: Json, instruction: str) -> Json:
         *earlier, last = body["messages"]
         if last["role"] == "assistant":
             earlier, last = [*earlier, last], {"role": "user", "content": []}
         content = last["content"]
-        blocks = [_text(content)] if isinstance(content, str) else content
-        body = body | {"messages": [*earlier, last | {"content": [*blocks, _text(instruction)]}]}
-        # A model that thinks can't be forced to call one tool, so there the instruction must do.
-        return body if may_call else body | {"tool_choice": {"type": "none"}}
+        blocks = [_text(content)] if content and isinstance(content, str) else content
+        told = last | {"content": [*blocks, _text(instruction)]}
+        return body | {"messages": [*earlier, told], "tool_choice": {"type": "none"}}
 
-    def restarted(self, body: Json, text: str, tools: list[Json]) -> Json:
+    def restarted(self, body: Json, text: str) -> Json:
         body = without(body, "system", "tools", "tool_choice", "context_management", "cache_control")
-        offered = {"tools": [without(tool, "defer_loading", "cache_control") for tool in tools]}
-        return body | {"messages": [{"role": "user", "content": text}]} | (offered if tools else {})
+        return body | {"messages": [{"role": "user", "content": text}]}
 
     def usage(self, reported: Json) -> Usage:
         read = whole_number(reported.get("cache_read_input_tokens"))

@@ -36,7 +36,13 @@ _ITEMS = {
     *("local_shell_call", "local_shell_call_output", "apply_patch_call", "apply_patch_call_output"),
 }
 _TEXT_PARTS = {"input_text", "output_text", "text", "refusal", "reasoning_text", "encrypted_content"}
-_HEADERS = ("originator", "session-id", "thread-id", "x-openai-internal-codex-responses-lite")
+_HEADERS = (
+    "originator",
+    "session-id",
+    "thread-id",
+    "x-openai-subagent",
+    "x-openai-internal-codex-responses-lite",
+)
 
 
 class Responses:
@@ -70,13 +76,12 @@ class Responses:
     def tools(self, body: Json) -> list[Json]:
         return [tool for holder in (body, *body["input"]) for tool in holder.get("tools") or []]
 
-    def told(self, body: Json, instruction: str, may_call: bool) -> Json:
-        body = body | {"input": [*body["input"], _said(instruction)]}
-        return body if may_call else body | {"tool_choice": "none"}
+    def told(self, body: Json, instruction: str) -> Json:
+        return body | {"input": [*body["input"], _said(instruction)], "tool_choice": "none"}
 
-    def restarted(self, body: Json, text: str, tools: list[Json]) -> Json:
+    def restarted(self, body: Json, text: str) -> Json:
         body = without(body, "instructions", "tools", "tool_choice")
-        return body | {"input": [_said(text)]} | ({"tools": tools} if tools else {})
+        return body | {"input": [_said(text)]}
 
     def usage(self, reported: Json) -> Usage:
         return read_usage(reported, "input_tokens", "output_tokens")
