@@ -9,6 +9,7 @@ from typing import Literal, Protocol
 from escapes.arms.change import Change
 from escapes.arms.reading.reader import Reading
 from escapes.errors import EscapesError
+from escapes.gateway.budget import Budget, TotalCap
 from escapes.git.repo import Repo
 from escapes.records.arm_settings import ArmSettings
 from escapes.records.run import Identity, Mode, RunKey, RunStatus, Target
@@ -33,6 +34,9 @@ class Scan:
     """Every finding counts, not only the first ten."""
     cap_usd: float | None
     model_env: Path | None
+    model: str | None = None
+    """The one that the arm's settings name."""
+    total: TotalCap | None = None
 
     @property
     def repo(self) -> Repo:
@@ -50,6 +54,10 @@ class Scan:
     @property
     def ledger(self) -> Path:
         return ledger_file(self.workspace, self.key)
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.ledger, self.cap_usd or 0, self.total)
 
     @cached_property
     def files(self) -> Set[str]:

@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from escapes.arms.arm import Answer, Scan, Spends, limits_identity, limits_of
+from escapes.arms.ending import Ending, cut_short, remarks
 from escapes.arms.findings_file import FindingsFile
+from escapes.arms.metering import metered
 from escapes.arms.mounts import checked_mounts, code_digest
 from escapes.arms.prompt import Prompt
 from escapes.arms.reading.answer_text import Unreadable
@@ -13,7 +15,7 @@ from escapes.arms.request import RunRequest
 from escapes.arms.workbench import workbench
 from escapes.records.arm_settings import ArmSettings
 from escapes.records.base import digest
-from escapes.records.run import Identity, Mode, RunStatus
+from escapes.records.run import Identity, Mode
 from escapes.sandbox.files import scratch_folder
 from escapes.sandbox.sandbox import Limits, Mount, Outcome, Sandbox
 from escapes.workspace.layout import Workspace
@@ -52,17 +54,15 @@ class CommandArm:
     def scan(self, scan: Scan) -> Answer:
         with workbench(scan) as bench, scratch_folder(scan.scratch) as folder:
             answer = FindingsFile(folder)
-            with answer.watched():
-                outcome = self._equip(bench.sandbox, answer).run(self.command, self.prompt.render(scan))
+            with metered(scan, self._equip(bench.sandbox, answer)) as (sandbox, gateway), answer.watched():
+                outcome = sandbox.run(self.command, self.prompt.render(scan))
+            reading, problems = None, remarks(gateway.spending)
             try:
                 reading = answer.read(scan.files, unlimited=scan.unlimited, cut_off=outcome.exit_code != 0)
             except Unreadable as error:
-                reading = Reading(problems=[f"$ESCAPES_FINDINGS can't be read: {error}"])
-                status, detail = _ending(outcome, None)
-            else:
-                status, detail = _ending(outcome, reading)
-        detail = " ".join(filter(None, [detail, bench.why_bare]))
-        return Answer(status, reading, detail, outcome.output, bench.environment)
+                problems.append(f"$ESCAPES_FINDINGS can't be read: {error}")
+        ending = cut_short(scan, outcome, gateway.spending, reading) or _ending(outcome, reading)
+        return bench.answer(ending, reading, problems, outcome.output)
 
     def _equip(self, sandbox: Sandbox, answer: FindingsFile) -> Sandbox:
         places = {f"ESCAPES_MOUNT_{number}": mount.target for number, mount in enumerate(self.mounts, 1)}
@@ -74,18 +74,18 @@ class CommandArm:
         )
 
 
-def _ending(outcome: Outcome, reading: Reading | None) -> tuple[RunStatus, str]:
+def _ending(outcome: Outcome, reading: Reading | None) -> Ending:
     last_words = outcome.stderr.strip().rpartition("\n")[2][-300:]
-    if outcome.exit_code is None:
-        return "timed-out", "It reached its time limit."
-    if outcome.exceeded:
-        return "crashed", f"It went over its limit on {outcome.exceeded}."
     if outcome.exit_code in _NOT_STARTED and reading is None:
-        return (
-            "fault",
-            f"Its command could not start ({last_words}): list the program's folder under `mounts`.",
-        )
+        remedy = "list the program's folder under `mounts`"
+        return Ending("fault", f"Its command could not start ({last_words}): {remedy}.")
     # Analysers exit with 1 to say that they have hits.
     if outcome.exit_code == 0 or (outcome.exit_code == 1 and reading and reading.is_sarif):
-        return ("finished", "") if reading else ("bad-answer", "It left no findings in $ESCAPES_FINDINGS.")
-    return "crashed", f"It exited with {outcome.exit_code}" + (f": {last_words}" if last_words else ".")
+        return (
+            Ending("finished")
+            if reading
+            else Ending("bad-answer", "It left no findings in $ESCAPES_FINDINGS.")
+        )
+    return Ending(
+        "crashed", f"It exited with {outcome.exit_code}" + (f": {last_words}" if last_words else ".")
+    )

@@ -34,6 +34,9 @@ def identity_of(workspace: Workspace, request: RunRequest, arm: Arm) -> Identity
             "training cutoff": settings.training_cutoff,
         }
         identity["model"] = {part: str(value or "none") for part, value in named.items()} | identity["model"]
+        if settings.model:  # This also refuses one that has no price or no key.
+            model = request.models(workspace).get(settings.model, getattr(arm, "api", None)).identity()
+            identity["model"] |= model | {"prices": digest(model["prices"])}
     return identity
 
 

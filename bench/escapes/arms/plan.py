@@ -3,6 +3,7 @@
 from escapes.arms.labels import check_label, identity_of
 from escapes.arms.registry import load_arm
 from escapes.arms.request import RunRequest
+from escapes.arms.spending import could_spend
 from escapes.errors import InputError
 from escapes.git.repo import Repo
 from escapes.records.config import Product
@@ -20,6 +21,12 @@ def check_request(workspace: Workspace, request: RunRequest) -> None:
         raise InputError(
             f"{request.arm} calls a model, so it needs a cap above zero: "
             f"give --cap-usd, or `cap_usd` in {CONFIG_FILE}"
+        )
+    total = workspace.config.total_cap_usd
+    if cap and total and cap > total and could_spend(workspace, request):
+        raise InputError(
+            f"One scan by {request.arm} may cost ${cap:g}, which is over `total_cap_usd` (${total:g}): "
+            "lower the cap, or raise the total"
         )
     check_label(workspace, request, identity_of(workspace, request, arm))
 

@@ -14,14 +14,22 @@ _LIMITS = {"time_limit_minutes", "memory_mb"}
 _MODEL = {"model", "effort", "training_cutoff", *PROMPT_KEYS}
 # By name: the module whose `load(workspace, settings)` makes the arm, and the keys that its table takes.
 BUILT_IN: dict[str, tuple[str, Set[str]]] = {
+    "claude-code": ("agents.claude_code", _MODEL | _LIMITS),
+    "codex": ("agents.codex", _MODEL | _LIMITS),
     "static": ("static.arm", {"semgrep_rules", *_LIMITS}),
     "grep": ("grep", set()),
+}
+# Pinned here, since a program's own defaults change from release to release.
+_DEFAULTS = {
+    "claude-code": ArmSettings(model="claude-opus-5-6", effort="high"),
+    "codex": ArmSettings(model="gpt-6.3-astra", effort="high"),
 }
 _COMMAND_KEYS = {"command", "mounts", "all_findings", *_MODEL, *_LIMITS}
 
 
 def settings_of(workspace: Workspace, arm: str) -> ArmSettings:
-    return workspace.config.arms.get(arm) or ArmSettings()
+    given = workspace.config.arms.get(arm) or ArmSettings()
+    return (_DEFAULTS.get(arm) or given).model_copy(update=given.model_dump(exclude_unset=True))
 
 
 def load_arm(workspace: Workspace, request: RunRequest) -> Arm:

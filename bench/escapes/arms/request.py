@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
 
 from escapes.records.names import PlainName
 from escapes.records.run import Mode, RunKey, Target
 from escapes.workspace.layout import Workspace
+
+if TYPE_CHECKING:
+    from escapes.gateway.models import Models
 
 
 class RunRequest(BaseModel, frozen=True, extra="forbid"):
@@ -26,6 +30,11 @@ class RunRequest(BaseModel, frozen=True, extra="forbid"):
     def cap(self, workspace: Workspace) -> float | None:
         """For one scan of one commit."""
         return workspace.config.cap_usd if self.cap_usd is None else self.cap_usd
+
+    def models(self, workspace: Workspace) -> "Models":
+        from escapes.gateway.models import Models  # whose list of prices is slow to load
+
+        return Models.load(workspace, self.model_env)
 
     def jobs(self, targets: list[Target]) -> list["Job"]:
         """Finished ones too, whose runs `run_scan` returns as they are."""

@@ -6,7 +6,8 @@ from escapes.arms.arm import Answer, Scan, ScanFault
 from escapes.arms.labels import check_label, claim_label, counts_all, hashes_of, identity_of
 from escapes.arms.registry import load_arm, settings_of
 from escapes.arms.request import Job
-from escapes.arms.spending import spent_on
+from escapes.gateway.budget import TotalCap
+from escapes.gateway.ledger import spent
 from escapes.records.run import Identity, Run
 from escapes.workspace.files import write_bytes
 from escapes.workspace.layout import Workspace
@@ -14,12 +15,13 @@ from escapes.workspace.locks import locked
 from escapes.workspace.runs import load_run, save_run, transcript_file
 
 
-def run_scan(workspace: Workspace, job: Job) -> Run:
+def run_scan(workspace: Workspace, job: Job, total: TotalCap | None = None) -> Run:
     """Returns the stored run if it is done. A fault is stored, to mark the label, and raised."""
     request, key = job.request, job.key
     arm = load_arm(workspace, request)
     cap = None if arm.spends == "never" else request.cap(workspace)
-    scan = Scan(workspace, key, job.target, counts_all(arm, key.mode), cap, request.model_env)
+    model = settings_of(workspace, key.arm).model
+    scan = Scan(workspace, key, job.target, counts_all(arm, key.mode), cap, request.model_env, model, total)
     with locked(workspace.run(key)):
         identity = identity_of(workspace, request, arm)
         if (stored := load_run(workspace, key)) and stored.status != "fault":
@@ -39,8 +41,7 @@ def run_scan(workspace: Workspace, job: Job) -> Run:
 
 def _started(scan: Scan, identity: Identity) -> Run:
     """What stays on record if we are killed."""
-    now, settings = datetime.now(UTC), settings_of(scan.workspace, scan.key.arm)
-    cutoff = settings.training_cutoff
+    now, cutoff = datetime.now(UTC), settings_of(scan.workspace, scan.key.arm).training_cutoff
     return Run(
         **dict(scan.key),
         status="fault",
@@ -49,7 +50,7 @@ def _started(scan: Scan, identity: Identity) -> Run:
         started_at=now,
         finished_at=now,
         cap_usd=scan.cap_usd,
-        model=settings.model,
+        model=scan.model,
         training_cutoff=datetime.combine(cutoff, time(), UTC) if cutoff else None,
         unlimited=scan.unlimited,
         hashes=hashes_of(identity),
@@ -58,12 +59,15 @@ def _started(scan: Scan, identity: Identity) -> Run:
 
 
 def _store(scan: Scan, started: Run, answer: Answer) -> Run:
-    write_bytes(transcript_file(scan.workspace, scan.key), answer.transcript.encode(errors="replace"))
+    transcript = transcript_file(scan.workspace, scan.key)
+    if transcript.exists() and transcript.stat().st_size:  # an earlier attempt's, which was paid for too
+        transcript.replace(transcript.with_stem(f"transcript-before-{started.started_at:%Y%m%dT%H%M%S%f}"))
+    write_bytes(transcript, answer.transcript.encode(errors="replace"))
     ending = {
         "status": answer.status,
         "detail": answer.detail,
         "finished_at": datetime.now(UTC),
-        "cost_usd": spent_on(scan.workspace, scan.key),
+        "cost_usd": spent(scan.ledger),
         "tool_version": answer.tool_version,
         "environment": answer.environment,
         "problems": list(answer.reading.problems),

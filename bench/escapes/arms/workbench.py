@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from escapes.arms.arm import Scan
+from escapes.arms.arm import Answer, Scan
+from escapes.arms.ending import Ending
+from escapes.arms.reading.reader import Reading
 from escapes.environments.environment import EnvironmentFailed, prepare
 from escapes.sandbox.checkout import one_commit_sandbox
 from escapes.sandbox.sandbox import Sandbox
@@ -16,6 +18,12 @@ class Workbench:
     sandbox: Sandbox
     environment: Literal["prepared", "bare"]
     why_bare: str = ""
+
+    def answer(self, ending: Ending, reading: Reading | None, problems: list[str], transcript: str) -> Answer:
+        reading = reading or Reading()
+        reading = replace(reading, problems=[*reading.problems, *problems])
+        detail = f"{ending.detail} {self.why_bare}".strip()
+        return Answer(ending.status, reading, detail, transcript, self.environment)
 
 
 @contextmanager

@@ -4,10 +4,12 @@ from prefect import flow
 
 from escapes.arms.plan import check_request, products_to_run, targets_of
 from escapes.arms.request import Job, RunRequest
+from escapes.arms.spending import forecast, total_cap
 from escapes.arms.stage import run_scan
 from escapes.cases.stage import enrol
 from escapes.cases.trees import Trees
 from escapes.database.build import refresh
+from escapes.flows.artifacts import publish_runs
 from escapes.flows.failures import Failures
 from escapes.flows.tasks import for_each
 from escapes.mine.cloning import clone_product
@@ -52,9 +54,11 @@ def run_arms(workspace: Workspace, requests: list[RunRequest]) -> list[Run]:
         with failures.kept(request.arm if len(requests) > 1 else ""):
             check_request(workspace, request)
             jobs += request.jobs(_targets(workspace, request, failures))
-    runs = []
+    print(forecast(workspace, jobs), flush=True)
+    runs, total = [], total_cap(workspace)
     with failures.kept():
-        runs = for_each(workspace, "run", run_scan, {job.name: {"job": job} for job in jobs})
+        runs = for_each(workspace, "run", run_scan, {job.name: {"job": job, "total": total} for job in jobs})
+        publish_runs(runs)
     refresh(workspace)
     failures.raise_any()
     return runs

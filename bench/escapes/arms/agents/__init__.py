@@ -1,0 +1,1 @@
+"""Coding agents: the real command-line programs, started fresh."""

@@ -1,0 +1,110 @@
+"""Runs an agent's command-line program in the sandbox, through the gateway."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
+
+from escapes.arms.agents.cli import STATE, TOOL_CALL, AgentCli
+from escapes.arms.arm import Answer, Scan, Spends, limits_identity, limits_of
+from escapes.arms.ending import Ending, cut_short, remarks
+from escapes.arms.metering import metered
+from escapes.arms.programs import Program, find_program
+from escapes.arms.prompt import Prompt
+from escapes.arms.reading.answer_text import Unreadable
+from escapes.arms.reading.reader import Reading, read_findings
+from escapes.arms.workbench import workbench
+from escapes.errors import InputError, MissingTool
+from escapes.records.arm_settings import ArmSettings
+from escapes.records.base import digest
+from escapes.records.price_settings import Api
+from escapes.records.run import Identity, Mode
+from escapes.sandbox.files import scratch_folder, write_file
+from escapes.sandbox.sandbox import Limits, Mount, Outcome, Sandbox
+from escapes.workspace.layout import CONFIG_FILE, Workspace
+
+T = TypeVar("T")
+
+_TIME_IS_UP = "Your time is up."
+_SECONDS_FOR_A_LAST_ANSWER = 180
+
+
+@dataclass(frozen=True)
+class AgentArm:
+    cli: AgentCli
+    program: Program
+    prompt: Prompt
+    limits: Limits
+    unlimited = False
+    spends: Spends = "always"
+
+    @classmethod
+    def load(cls, cli: AgentCli, workspace: Workspace, settings: ArmSettings) -> Self:
+        if settings.effort not in cli.efforts:
+            raise InputError(
+                f"{CONFIG_FILE}: {cli.program} has no effort {settings.effort!r}: "
+                f"choose from {', '.join(cli.efforts)}"
+            )
+        program = find_program(cli.program, cli.npm_package)
+        if not program or program.version() == "unknown":
+            cause = "does not start in the sandbox" if program else "is not on PATH"
+            raise MissingTool(f"`{cli.program}` {cause}: run `npm install --global {cli.npm_package}`")
+        return cls(cli, program, Prompt.load(workspace, settings), limits_of(settings))
+
+    @property
+    def api(self) -> Api:
+        return self.cli.api
+
+    def identity(self, mode: Mode) -> Identity:
+        settings = digest([self.cli.start, self.cli.resume, {**self.cli.env}, {**self.cli.files}])
+        return {
+            "prompt": self.prompt.identity(mode),
+            "arm": {"version": self.program.version(), "command": settings},
+            "caps": limits_identity(self.limits),
+        }
+
+    def scan(self, scan: Scan) -> Answer:
+        with workbench(scan) as bench, scratch_folder(scan.scratch) as state:
+            for name, text in self.cli.files.items():
+                write_file(state, name, text)
+            mounts = (*bench.sandbox.mounts, *self.program.mounts, Mount(state, STATE, writable=True))
+            env = {**bench.sandbox.env, **self.cli.env}
+            equipped = replace(bench.sandbox, mounts=mounts, env=env, limits=self.limits)
+            with metered(scan, equipped) as (sandbox, gateway):
+                outcome = self._run(sandbox, self.cli.start, self.prompt.render(scan))
+                transcript, reading = outcome.output, self._read(scan, outcome)
+                # One that is waiting on a tool makes no call that the gateway could turn into its last.
+                if outcome.exceeded == "time" and not reading and gateway.spending.calls:
+                    last = self._last_answer(sandbox)
+                    transcript, reading = transcript + last.output, self._read(scan, last)
+        ending = cut_short(scan, outcome, gateway.spending, reading) or self._ending(outcome, reading)
+        answer = bench.answer(ending, reading, remarks(gateway.spending), transcript)
+        return replace(answer, tool_version=f"{self.cli.program} {self.program.version()}")
+
+    def _run(self, sandbox: Sandbox, arguments: str, prompt: str) -> Outcome:
+        return sandbox.run(f"{self.program.command} {arguments}", prompt)
+
+    def _last_answer(self, sandbox: Sandbox) -> Outcome:
+        limits = replace(self.limits, seconds=min(self.limits.seconds, _SECONDS_FOR_A_LAST_ANSWER))
+        return self._run(replace(sandbox, limits=limits), self.cli.resume, _TIME_IS_UP)
+
+    def _read(self, scan: Scan, outcome: Outcome) -> Reading | None:
+        """The last findings that it gave. A long answer comes in pieces, and more work may follow one."""
+        for text in reversed("".join(_in_events(outcome, self.cli.said)).split(TOOL_CALL)):
+            with suppress(Unreadable):
+                return read_findings(text, scan.files, unlimited=scan.unlimited)
+        return None
+
+    def _ending(self, outcome: Outcome, reading: Reading | None) -> Ending:
+        if outcome.exit_code == 0:
+            return Ending("finished") if reading else Ending("bad-answer", "Its answer holds no findings.")
+        errors = [outcome.stderr.strip(), *filter(None, _in_events(outcome, self.cli.error))]
+        return Ending("crashed", f"It exited with {outcome.exit_code}: {errors[-1][-300:]}")
+
+
+def _in_events(outcome: Outcome, pick: Callable[[Any], T]) -> Iterator[T]:
+    """A line may be cut short, or be no event."""
+    for line in outcome.stdout.split("\n"):
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            yield pick(json.loads(line))
