@@ -42,8 +42,8 @@ class Model:
         return self
 
     def identity(self) -> dict[str, str]:
-        """What could change its answers."""
-        return {"model": self.name, "api": self.api}
+        """What could change its answers, or how many of them a cap buys."""
+        return {"model": self.name, "api": self.api, "prices": str(self.tariff.prices)}
 
 
 @dataclass(frozen=True)
