@@ -19,11 +19,20 @@ from escapes.workspace.layout import CONFIG_FILE, Workspace
 _PATIENCE_SECONDS = 30
 
 
+class _Threads(ThreadPoolTaskRunner[Any]):
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
+        # Interrupted, so the process is about to end. Waiting for a scan would go on spending for an hour.
+        if error and not isinstance(error, Exception) and self._executor:
+            self._executor.shutdown(wait=False, cancel_futures=True)
+            self._executor = None
+        super().__exit__(kind, error, traceback)
+
+
 @contextmanager
 def task_runner(workspace: Workspace) -> Iterator[TaskRunner[Any]]:
     address = workspace.config.dask
     if not address:
-        with ThreadPoolTaskRunner[Any](max_workers=workspace.config.workers or os.cpu_count()) as threads:
+        with _Threads(max_workers=workspace.config.workers or os.cpu_count()) as threads:
             yield threads
         return
     if not find_spec("prefect_dask"):
