@@ -35,8 +35,8 @@ def identity_of(workspace: Workspace, request: RunRequest, arm: Arm) -> Identity
         }
         identity["model"] = {part: str(value or "none") for part, value in named.items()} | identity["model"]
         if settings.model:  # This also refuses one that has no price or no key.
-            model = request.models(workspace).get(settings.model, getattr(arm, "api", None)).identity()
-            identity["model"] |= model | {"prices": digest(model["prices"])}
+            model = request.models(workspace).get(settings.model, getattr(arm, "api", None))
+            identity["model"] |= model.identity()
     return identity
 
 
