@@ -16,6 +16,7 @@ _MODEL = {"model", "effort", "training_cutoff", *PROMPT_KEYS}
 BUILT_IN: dict[str, tuple[str, Set[str]]] = {
     "claude-code": ("agents.claude_code", _MODEL | _LIMITS),
     "codex": ("agents.codex", _MODEL | _LIMITS),
+    "plain-llm": ("plain_llm.arm", _MODEL | {"time_limit_minutes"}),
     "static": ("static.arm", {"semgrep_rules", *_LIMITS}),
     "grep": ("grep", set()),
 }
@@ -23,6 +24,7 @@ BUILT_IN: dict[str, tuple[str, Set[str]]] = {
 _DEFAULTS = {
     "claude-code": ArmSettings(model="claude-opus-5-6", effort="high"),
     "codex": ArmSettings(model="gpt-6.3-astra", effort="high"),
+    "plain-llm": ArmSettings(model="claude-opus-5-6"),
 }
 _COMMAND_KEYS = {"command", "mounts", "all_findings", *_MODEL, *_LIMITS}
 

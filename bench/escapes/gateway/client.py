@@ -1,5 +1,6 @@
 """Asks a model one question at a time, through the same gateway as any arm."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -62,14 +63,17 @@ class Client:
             wait=_pause,
             reraise=True,
         )
-        return retrying(self._send, body, seconds)
+        return retrying(self._send, body, None if seconds is None else time.monotonic() + seconds)
 
-    def _send(self, body: Json, seconds: float | None) -> Reply:
+    def _send(self, body: Json, deadline: float | None) -> Reply:
         dialect = DIALECTS[self.model.api]
+        seconds = None if deadline is None else deadline - time.monotonic()
+        if seconds is not None and seconds <= 0:
+            raise TimeoutError("The time was up")
         try:
             response = self.http.post(f"/v1{dialect.path}", json=body, timeout=seconds)
         except httpx.TimeoutException:
-            raise TimeoutError from None
+            raise TimeoutError("No reply came in time") from None
         if response.status_code != 200:
             raise self._failure(response)
         try:
