@@ -1,5 +1,5 @@
-"""Time and memory of `score`, `query` and `explain` on made-up studies, up to ten times a real one:
-330 products, 2,350 live bugs, 6 arms, 3 repeats and 2 million static hits."""
+"""Time and memory of the quick commands on made-up studies, up to ten times a real one:
+330 products, 2,350 live bugs, 6 arms, 3 repeats and 2 million static hits. A second label has one arm."""
 
 import json
 import multiprocessing
@@ -21,12 +21,16 @@ from support.workspaces import make_entry, make_run
 
 PRODUCTS, BUGS, REJECTED, HITS = 33, 235, 5000, 200_000
 ARMS, REPEATS = ("static", "a", "b", "c", "d", "e"), 3
+NEW = {"prompt": "new"}
 COMMANDS = {
     "score, building the database": ["score", "--label", "first"],
     "score again": ["score", "--label", "first"],
     "query the leaderboard": ["query", "FROM leaderboard"],
     "query every finding": ["query", "SELECT arm, status, count(*) FROM findings GROUP BY ALL"],
     "explain": ["explain", "owner/product-0#1"],
+    "regress": ["regress", "--baseline", "first", "--candidate", "second"],
+    "check": ["check"],
+    "--help": ["--help"],
 }
 
 
@@ -85,6 +89,8 @@ def make_study(root, times):
             hits = -(-HITS // (PRODUCTS * REPEATS)) if arm == "static" else 10
             for repeat in range(1, REPEATS + 1):
                 scan(study, chance, ids, hits, product=product, arm=arm, repeat=repeat)
+        for repeat in range(1, REPEATS + 1):
+            scan(study, chance, ids, 10, product=product, arm="a", repeat=repeat, label="second", hashes=NEW)
 
 
 def measure(root, arguments):

@@ -1,9 +1,13 @@
+import pytest
+
 from escapes.cli.leaderboard import show_scores
 from escapes.database.query import query
+from escapes.errors import SealBroken
 from escapes.records.results import Results
 from escapes.score.stage import score_label
 from escapes.workspace.files import read_record
-from support.studies import Study, catch
+from escapes.workspace.scans import begin_scan, seal_scan
+from support.studies import SNAPSHOT_SHA, Study, catch
 from support.workspaces import make_entry
 
 
@@ -61,3 +65,17 @@ def test_stored_findings_are_scored_against_each_dated_set(tmp_path, capsys):
     printed = " ".join(capsys.readouterr().out.split())
     assert "1 tool forward 1/3 33.3%" in printed
     assert f"tool {label}@2026-09-30 1/2 50.0%" in printed
+
+
+def test_a_scan_whose_times_were_altered_has_no_scores_anywhere(tmp_path):
+    label = "scan-2026-09-01"
+    ordinary = Study(tmp_path, BUGS)
+    begin_scan(ordinary.workspace, label, lambda: {"acme/tool": SNAPSHOT_SHA})
+    study = Study(tmp_path, BUGS, name=f"{label}@2026-10-31")
+    study.catching(2, label=label)
+    seal_scan(study.workspace, label)
+    assert len(query(ordinary.workspace, "FROM forward_by_set")) == 1
+    study.catching(2, label=label, finished_at="2026-08-01T00:00:00Z")
+    assert query(ordinary.workspace, "FROM forward_by_set") == []
+    with pytest.raises(SealBroken, match="scan"):
+        score_label(study.workspace, label)

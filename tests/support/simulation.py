@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass
 
-from escapes.database.drafting import SQL_FOLDER, connect
+from escapes.database.drafting import connect, run_script
 
 PRODUCTS, BUGS, REPEATS = 33, 235, 3
 
@@ -16,14 +16,14 @@ class Clustering:
     repeats: float
 
 
-def _product_sizes(chance):
+def product_sizes(chance):
     sizes = [5] * PRODUCTS
     while sum(sizes) < BUGS:
         sizes[chance.choice([index for index, size in enumerate(sizes) if size < 12])] += 1
     return sizes
 
 
-def _around(chance, mean, correlation):
+def around(chance, mean, correlation):
     if correlation == 0 or not 1e-9 < mean < 1 - 1e-9:
         return mean
     if correlation == 1:
@@ -36,9 +36,9 @@ def _catches(chance, sizes, recall, clustering):
     """For each bug, a digit: the number of repeats that caught it."""
     digits = []
     for size in sizes:
-        of_product = _around(chance, recall, clustering.products)
+        of_product = around(chance, recall, clustering.products)
         for _ in range(size):
-            of_bug = _around(chance, of_product, clustering.repeats)
+            of_bug = around(chance, of_product, clustering.repeats)
             digits.append(str(sum([chance.random() < of_bug for _ in range(REPEATS)])))
     return "".join(digits)
 
@@ -46,7 +46,7 @@ def _catches(chance, sizes, recall, clustering):
 def _simulate(recalls, clustering, trials, seed):
     """A label for each trial, with an arm for each recall."""
     chance = random.Random(seed)
-    sizes = _product_sizes(chance)
+    sizes = product_sizes(chance)
     catches = [_catches(chance, sizes, recall, clustering) for _ in range(trials) for recall in recalls]
     connection = connect()
     connection.execute(
@@ -68,7 +68,7 @@ def _simulate(recalls, clustering, trials, seed):
         {"catches": catches, "products": [index for index, size in enumerate(sizes) for _ in range(size)]},
     )
     for script in ("intervals", "differences"):
-        connection.execute((SQL_FOLDER / f"{script}.sql").read_text())
+        run_script(connection, script)
     return connection
 
 

@@ -136,8 +136,8 @@ def _conditions(block: Block) -> Iterator[str]:
 def _judge(judge: JudgeAgreement, runs: int) -> str:
     return (
         f"the judge saw {judge.judged_runs} of {runs} runs. It agreed with execution on "
-        f"{judge.executed_agreed} of {judge.executed_pairs} pairs and with rulings on {judge.ruled_agreed} of "
-        f"{judge.ruled_pairs}; its votes differed on {judge.split_pairs} of {judge.pairs}."
+        f"{judge.executed_agreed} of {judge.executed_pairs} pairs and with rulings on {judge.ruled_agreed} "
+        f"of {judge.ruled_pairs}; its votes differed on {judge.split_pairs} of {judge.pairs}."
     )
 
 

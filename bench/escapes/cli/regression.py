@@ -28,8 +28,8 @@ def show_regression(found: Regression) -> None:
             table(_COLUMNS, map(_row, comparison.metrics), text_columns=2) if comparison.metrics else ""
         )
         for each in comparison.metrics:
-            if each.before.deviation is not None and each.after.deviation is not None:
-                console.print(_noise(each, each.before.deviation, each.after.deviation))
+            if each.margin is not None:
+                console.print(_noise(each))
         console.print()
     for line in found.not_compared:
         if line not in found.reasons:
@@ -69,8 +69,9 @@ def _row(each: MetricChange) -> list[str]:
     return [each.metric, _VERDICTS.get(each.reason, each.verdict.upper()), *spreads, change, floor]
 
 
-def _noise(each: MetricChange, before: float, after: float) -> str:
-    old, new, margin = (_amount(value, each.unit, is_change=True) for value in (before, after, each.margin))
+def _noise(each: MetricChange) -> str:
+    values = (each.before.deviation, each.after.deviation, each.margin)
+    old, new, margin = (_amount(value or 0, each.unit, is_change=True) for value in values)
     items = f"{each.items} {each.item}{'' if each.items == 1 else 's'}"
     return f"{each.metric}: repeats deviate by {old} and {new}; a paired test on {items} needs {margin}."
 

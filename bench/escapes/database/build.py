@@ -1,6 +1,5 @@
 """`sealed/escapes.duckdb`, and each frozen set's own database."""
 
-import glob
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -68,6 +67,7 @@ def write_set_database(set_folder: Path, set_hash: str, destination: Path) -> No
 class _Records:
     sets: list[SetSource]
     run_files: list[str]
+    matching_files: list[str]
     fingerprint: bytes
 
     @classmethod
@@ -75,21 +75,24 @@ class _Records:
         sets = find_sets(workspace)
         in_runs = _files(workspace.runs, depth=7)
         run_files = [path for path in in_runs if path.endswith(f"/{RUN_FILE}")]
+        matching_files = _files(workspace.matchings, depth=8)
         inputs = [
             *run_files,
             *(path for path in in_runs if "/findings-" in path),
-            *_files(workspace.matchings, depth=8),
+            *matching_files,
             *suite_files(workspace),
             *(path for source in sets for path in source.paths),
             *sorted(SQL_FOLDER.iterdir()),
         ]
-        return cls(sets, run_files, _fingerprint(inputs, f"{duckdb.__version__} {sets}".encode()))
+        return cls(
+            sets, run_files, matching_files, _fingerprint(inputs, f"{duckdb.__version__} {sets}".encode())
+        )
 
 
 def _build(workspace: Workspace, records: _Records) -> None:
     with drafting(workspace.database) as draft:
         offer_sets(draft, records.sets)
-        offer_runs(draft, workspace, [Path(path) for path in records.run_files], records.sets)
+        offer_runs(draft, workspace, records.run_files, records.matching_files, records.sets)
         draft.run("sets", "runs")
         offer_cases(draft, suite_files(workspace))
         draft.run(*_SCRIPTS)
@@ -97,7 +100,17 @@ def _build(workspace: Workspace, records: _Records) -> None:
 
 def _files(root: Path, depth: int) -> list[str]:
     # Strings, since a large study has tens of thousands, and every query looks at them all.
-    return sorted(glob.glob(glob.escape(str(root)) + "/*" * depth))  # noqa: PTH207
+    paths = [str(root)]
+    for _ in range(depth):
+        paths = [f"{folder}/{name}" for folder in paths for name in _names(folder) if name[0] != "."]
+    return sorted(paths)
+
+
+def _names(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)  # noqa: PTH208
+    except (FileNotFoundError, NotADirectoryError):
+        return []
 
 
 def _fingerprint(paths: Iterable[str | Path], context: bytes) -> bytes:

@@ -25,7 +25,16 @@ class Database:
     def rows(self, sql: str, parameters: Parameters = ()) -> list[dict[str, Any]]:
         cursor = self.connection.execute(sql, parameters)
         names = _distinct([column[0] for column in cursor.description])
-        return [dict(zip(names, map(_in_utc, row), strict=True)) for row in cursor.fetchall()]
+        times = [
+            name
+            for name, column in zip(names, cursor.description, strict=True)
+            if "TIMESTAMP" in str(column[1])
+        ]
+        rows = [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+        for name in times:
+            for row in rows:
+                row[name] = _in_utc(row[name])
+        return rows
 
     def rows_of_set(self, view: str, **equal: object) -> list[dict[str, Any]]:
         """The rows of a view that belong to the workspace's set, and have these values."""

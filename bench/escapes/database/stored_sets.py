@@ -13,6 +13,7 @@ from escapes.records.sealed_set import BugSet, SetSummary
 from escapes.records.targets import entries_by_commit
 from escapes.workspace.files import read_record, read_records
 from escapes.workspace.layout import Workspace
+from escapes.workspace.scans import check_scan, load_scans
 from escapes.workspace.seal import CANDIDATES, ENTRIES, SUMMARY, check_seal
 
 
@@ -31,8 +32,23 @@ def for_set(workspace: Workspace, name: str) -> Workspace:
 
 def find_sets(workspace: Workspace) -> list[SetSource]:
     folders = [*workspace.sets.glob("[!.]*/"), *workspace.builds.glob("[!.]*/")]
-    sources = (_source(for_set(workspace, name)) for name in sorted({folder.name for folder in folders}))
+    altered = dict(_altered_scans(workspace))
+    sources = (
+        SetSource(name, "broken", [], problem=problem)
+        if (problem := altered.get(name.partition("@")[0]))
+        else _source(for_set(workspace, name))
+        for name in sorted({folder.name for folder in folders})
+    )
     return [source for source in sources if source]
+
+
+def _altered_scans(workspace: Workspace) -> Iterator[tuple[str, str]]:
+    """Whether a score is forward rests on the times in its runs, so a set is only as sound as its scan."""
+    for scan in load_scans(workspace):
+        try:
+            check_scan(workspace, scan)
+        except SealBroken as broken:
+            yield scan.label, str(broken)
 
 
 def _source(workspace: Workspace) -> SetSource | None:

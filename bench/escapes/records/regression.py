@@ -80,8 +80,8 @@ class MetricChange(Record):
     change: float
     floor: float
     """In the metric's unit."""
-    margin: float
-    """The paired test agrees with a change that is larger than this."""
+    margin: float | None
+    """The paired test agrees with a change that is larger than this. Null if a side has one repeat."""
     verdict: Change
     reason: Reason
 

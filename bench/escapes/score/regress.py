@@ -15,7 +15,7 @@ _SIDES = """
     SELECT s.* FROM stored.sides s LEFT JOIN stored.sets USING (set_name)
     WHERE kind = 'label' AND label = $label AND (set_name = $set_name OR mode = 'case' OR NOT $only)
     QUALIFY rank() OVER (
-        PARTITION BY arm, mode
+        PARTITION BY arm, mode, mode = 'case' AND s.fixtures
         ORDER BY version IS NULL, set_name <> $set_name, snapshot DESC, until DESC NULLS FIRST, set_name DESC
     ) = 1
     ORDER BY s.fixtures, mode <> 'snapshot', mode, arm
@@ -112,7 +112,7 @@ def _conclude(
 ) -> Regression:
     worse, undecided = [], [each.text for each in unpaired if each.withholds_verdict]
     for comparison in comparisons:
-        name = f"{comparison.arm} ({comparison.mode})"
+        name = f"{comparison.arm} ({comparison.mode}{', fixtures' if comparison.fixtures else ''})"
         chosen = [each for each in comparison.metrics if not fail_on or each.metric in fail_on]
         worse += [f"{name}: {each.metric} is worse" for each in chosen if each.verdict == "worse"]
         undecided += [

@@ -9,7 +9,6 @@ from escapes.records.results import Block, ScoredSet, Scores
 from escapes.score.cases import case_blocks
 from escapes.score.history import all_series, forward_trends
 from escapes.score.results import merge_results
-from escapes.workspace.cases import suite_file
 from escapes.workspace.layout import Workspace
 from escapes.workspace.locks import locked
 from escapes.workspace.seal import load_set
@@ -30,12 +29,11 @@ _ONE_A_BLOCK = ("negative_cases", "judge_agreement")
 
 def score_label(workspace: Workspace, label: str) -> Scores:
     """Scores `label` against the workspace's set, and merges that into `results.json`."""
-    if not suite_file(workspace, label).exists():
-        load_set(workspace)  # It must be frozen, and sealed.
     # Locked from before reading, so that an older state of the records can't be written over a newer one.
     with locked(workspace.results), reading(workspace) as database:
         blocks, cases = _blocks(database, label), case_blocks(database, label)
         if not blocks and not cases:
+            load_set(workspace)  # It says so if no set is frozen.
             raise unknown_label(database, label, workspace.config.name)
         trends = forward_trends(database)
         own_trends = [trend for trend in trends if trend.label == label]
