@@ -71,6 +71,8 @@ def _row(each: MetricChange) -> list[str]:
 
 def _noise(each: MetricChange) -> str:
     values = (each.before.deviation, each.after.deviation, each.margin)
+    if not any(values):
+        return f"{each.metric}: repeats did not vary."
     old, new, margin = (_amount(value or 0, each.unit, is_change=True) for value in values)
     items = f"{each.items} {each.item}{'' if each.items == 1 else 's'}"
     return f"{each.metric}: repeats deviate by {old} and {new}; a paired test on {items} needs {margin}."
@@ -86,5 +88,5 @@ def _spread(spread: Spread, unit: Unit) -> str:
 def _amount(value: float, unit: Unit, *, is_change: bool = False) -> str:
     if unit == "share":
         return f"{100 * value:.1f}{' pts' if is_change else '%'}"
-    digits = 4 if 0 < value < 0.1 and unit == "usd" else 2
+    digits = 4 if 0 < value < 0.01 and unit == "usd" else 2
     return f"{'$' if unit == 'usd' else ''}{value:,.{digits}f}"

@@ -61,11 +61,15 @@ def command(
     """
     from escapes.cli.regression import show_regression
     from escapes.errors import EscapesError, InputError
+    from escapes.match.settle import settle_label
     from escapes.score.regress import Question, regress
 
     metrics = tuple(metric(name) for names in fail_on for name in names.split(","))
+    question = Question(fail_on=metrics, floors=dict(floors), **chosen)
     try:
-        found = regress(workspace, Question(fail_on=metrics, floors=dict(floors), **chosen))
+        for label in (question.baseline, question.candidate):
+            settle_label(workspace, label)
+        found = regress(workspace, question)
     except (EscapesError, OSError) as error:
         raise InputError(str(error)) from None  # Their usual exit code would read as a regression.
     if as_json:
