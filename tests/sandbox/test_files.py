@@ -1,8 +1,10 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
-from escapes.sandbox.files import UnsafeFile, make_folder, read_file, write_file
+from escapes.sandbox.files import UnsafeFile, make_folder, read_file, scratch_folder, write_file
 
 
 @pytest.fixture
@@ -43,3 +45,17 @@ def test_a_link_is_replaced_and_not_followed(root):
     assert ((root / "link").read_text(), (root.parent / "secret").read_text()) == ("changed", "secret")
     with pytest.raises(UnsafeFile):
         make_folder(root, "door")
+
+
+def test_the_next_scratch_folder_clears_what_a_kill_left_but_not_what_is_in_use(tmp_path):
+    script = (
+        "import os, pathlib, sys; from escapes.sandbox.files import scratch_folder\n"
+        "with scratch_folder(pathlib.Path(sys.argv[1])) as folder: (folder / 'left').touch(); os._exit(0)"
+    )
+    (tmp_path / "escapes-demo").mkdir()
+    with scratch_folder(tmp_path) as in_use:
+        subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
+        assert list(tmp_path.glob("*/left"))
+        with scratch_folder(tmp_path):
+            assert in_use.exists() and not list(tmp_path.glob("*/left"))
+    assert [path.name for path in tmp_path.iterdir()] == ["escapes-demo"]

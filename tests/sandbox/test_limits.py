@@ -62,6 +62,28 @@ def test_no_child_outlives_us(sandbox):
     assert eventually(lambda: not lingers(sandbox))
 
 
+@pytest.mark.parametrize("milliseconds", [0, 3, 15])
+def test_nothing_outlives_a_kill_that_strikes_while_the_sandbox_starts(sandbox, milliseconds):
+    """Bubblewrap and all below it inherit the lock."""
+    script = f"""
+import fcntl, os, pathlib, subprocess, sys, time
+from escapes.sandbox import process, toolchains
+from escapes.sandbox.sandbox import Sandbox
+toolchains.toolchains()
+held = open(sys.argv[1] + "/held", "w")
+fcntl.flock(held, fcntl.LOCK_EX)
+start = subprocess.Popen
+def killed(*args, pass_fds, **options):
+    start(*args, pass_fds=[*pass_fds, held.fileno()], **options)
+    time.sleep({milliseconds} / 1000)
+    os.kill(os.getpid(), 9)
+subprocess.Popen = killed
+Sandbox(pathlib.Path(sys.argv[1])).run("sleep 90")
+"""
+    assert subprocess.run([sys.executable, "-c", script, sandbox.checkout]).returncode == -9
+    assert eventually(lambda: not lingers(sandbox))
+
+
 @pytest.mark.parametrize(
     ("command", "limits", "exceeded"),
     [

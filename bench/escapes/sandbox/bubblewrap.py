@@ -49,7 +49,8 @@ def files(sandbox: Sandbox, command: str, stdin: str) -> dict[str, str]:
         f"{_OURS}/command": command,
         f"{_OURS}/stdin": stdin,
         # This shell is process 1, whose end takes all the others with it.
-        f"{_OURS}/start": "echo 1000 2>/dev/null >/proc/self/oom_score_adj\nulimit -c 0\n"
+        # Bubblewrap ends with us only from about here on. Had we been killed already, the write would fail.
+        f"{_OURS}/start": "printf . || exit\necho 1000 2>/dev/null >/proc/self/oom_score_adj\nulimit -c 0\n"
         f"ulimit -f {sandbox.limits.disk_mb * 2048} 2>/dev/null\n"  # in blocks of 512 bytes
         f"{bridge}bash {_OURS}/command <{_OURS}/stdin\nexit $?\n",
     }

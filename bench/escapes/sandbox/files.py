@@ -1,5 +1,6 @@
 """Touching folders that untrusted code wrote: never through a link, and never outside the root."""
 
+import fcntl
 import os
 import shutil
 import stat
@@ -12,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from escapes.errors import EscapesError
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+_SCRATCH = "escapes-scratch-"
 
 
 class UnsafeFile(EscapesError):
@@ -71,13 +73,29 @@ def remove_tree(path: Path) -> None:
 
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
-    """An empty private folder, removed afterwards."""
+    """An empty private folder, removed afterwards; or, if we are killed, when the next is made beside it."""
     parent.mkdir(parents=True, exist_ok=True)
-    folder = Path(tempfile.mkdtemp(dir=parent.resolve()))
-    try:
-        yield folder
-    finally:
-        remove_tree(folder)
+    _remove_abandoned(parent)
+    with tempfile.NamedTemporaryFile(prefix=_SCRATCH, suffix=".lock", dir=parent.resolve()) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        folder = Path(lock.name).with_suffix("")
+        folder.mkdir(mode=0o700)
+        try:
+            yield folder
+        finally:
+            remove_tree(folder)
+
+
+def _remove_abandoned(parent: Path) -> None:
+    for path in parent.glob(f"{_SCRATCH}*.lock"):
+        folder = path.with_suffix("")
+        with suppress(OSError):  # It is in use, or has just gone.
+            status = folder.lstat()  # It is made only once the lock is held.
+            if stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid():
+                with path.open("r+b") as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    remove_tree(folder)
+                    path.unlink()
 
 
 @contextmanager

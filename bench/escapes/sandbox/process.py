@@ -50,8 +50,12 @@ def run(sandbox: Sandbox, command: str, stdin: str) -> Outcome:
     stdout, stderr, both = (_Kept(sandbox.limits.output_bytes) for _ in range(3))
     watch, started = Watch(sandbox), time.monotonic()
     with ExitStack() as stack:
-        process, status = _start(stack, sandbox, command, stdin)
-        first = re.search(rb'"child-pid": *(\d+)', status.readline())
+        # Were we killed, a write to a pipe would end bubblewrap, and leave its child waiting for ever.
+        status = stack.enter_context(tempfile.TemporaryFile())
+        process = stack.enter_context(_start(sandbox, command, stdin, status.fileno()))
+        assert process.stdout
+        os.read(process.stdout.fileno(), 1)  # the sign of life that `bubblewrap.files` arranges
+        first = re.search(rb'"child-pid": *(\d+)', _written(status))
         first_process = int(first[1]) if first else process.pid
         stack.callback(_end, process, first_process)
         streams = stack.enter_context(selectors.DefaultSelector())
@@ -74,7 +78,7 @@ def run(sandbox: Sandbox, command: str, stdin: str) -> Outcome:
                     _end(process, first_process)
         exit_code = process.wait()
         # Or a sandbox that never started would pass for a command that failed.
-        if not exceeded and b'"exit-code"' not in status.read():
+        if not exceeded and b'"exit-code"' not in _written(status):
             raise SandboxFailed(stderr.text().strip()[-500:])
     note = f"\n[ended at the sandbox's limit on {exceeded}]\n" if exceeded else ""
     return Outcome(
@@ -87,28 +91,26 @@ def run(sandbox: Sandbox, command: str, stdin: str) -> Outcome:
     )
 
 
-def _start(
-    stack: ExitStack, sandbox: Sandbox, command: str, stdin: str
-) -> tuple[subprocess.Popen[bytes], IO[bytes]]:
-    reader, writer = os.pipe()
-    status = stack.enter_context(os.fdopen(reader, "rb"))
+def _start(sandbox: Sandbox, command: str, stdin: str, status: int) -> subprocess.Popen[bytes]:
     with ExitStack() as handed_over:
-        handed_over.callback(os.close, writer)
         descriptors = {}
         for path, text in bubblewrap.files(sandbox, command, stdin).items():
             file = handed_over.enter_context(tempfile.TemporaryFile())
             file.write(text.encode(errors="replace"))
             file.seek(0)
             descriptors[path] = file.fileno()
-        process = subprocess.Popen(
-            bubblewrap.arguments(sandbox, descriptors, writer),
+        return subprocess.Popen(
+            bubblewrap.arguments(sandbox, descriptors, status),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            pass_fds=[writer, *descriptors.values()],
+            pass_fds=[status, *descriptors.values()],
             env={},
         )
-    return stack.enter_context(process), status
+
+
+def _written(file: IO[bytes]) -> bytes:
+    return os.pread(file.fileno(), 1 << 16, 0)
 
 
 def _end(process: subprocess.Popen[bytes], first_process: int) -> None:
