@@ -93,7 +93,7 @@ def test_a_test_tool_that_is_gone_does_not_cost_the_rest(index, history, prepare
 def test_a_tree_without_dependencies_needs_no_index(index, history, prepared):
     commit = history.commit({"tool.py": "print('ran')", "tests/test_tool.py": "import unittest, tool"})
     assert output(prepared(commit), "python tests/test_tool.py") == "ran"
-    assert not [path for path in index.requests if path != "/simple/pip/"]
+    assert not index.requests
 
 
 def test_a_tree_in_another_language_gets_a_plain_sandbox(history, prepared):

@@ -43,7 +43,11 @@ def install(recipe: Recipe, cache: Path) -> Layer:
             return
         mounts = (*recipe.mounts, Mount(deps, f"{DEPENDENCIES}/{recipe.name}", writable=True))
         sandbox = Sandbox(tree, mounts, recipe.env, toolchains=recipe.toolchains)
-        run_installer(sandbox, [recipe], f"set -e\n{recipe.install}\n{recipe.evict}", log)
+        command = f"set -e\n{recipe.install}\n{recipe.evict}"
+        if recipe.is_offline:
+            log.check(command, replace(sandbox, mounts=(*mounts, *recipe.install_mounts)).run(command))
+        else:
+            run_installer(sandbox, [recipe], command, log)
         for path in recipe.kept:
             make_folder(tree, path)
 

@@ -22,6 +22,8 @@ class Recipe:
     """All that `install` finds in the checkout. It never sees the commit, so commits can share its result."""
     install: str = ""
     """Runs once, with the registries. It must name the date, if the result depends on one."""
+    is_offline: bool = False
+    """`install` fetches nothing, so no registry is even looked up."""
     evict: str = ""
     """Removes released copies of the product, after `install` and after a reproduction's `setup`."""
     kept: tuple[str, ...] = ()

@@ -39,7 +39,7 @@ class Python:
         """As the commit asks, at each cutoff; then whatever part of that can be had."""
         plan = _Plan(project)
         if not plan.has_builder and not plan.needs.running + plan.needs.testing and not plan.uses_pytest:
-            yield plan.recipe(project.cutoffs[0], download=False)
+            yield plan.empty(project.cutoffs[1], download=False)
             return
         if is_ahead_of_its_time(project):
             yield plan.with_dependencies(project.cutoffs[1], "install_one_by_one --only-binary :all:")
@@ -49,7 +49,7 @@ class Python:
         yield plan.with_dependencies(project.cutoffs[1], "install_one_by_one")
 
     def bare(self, project: Project) -> Recipe:
-        return _Plan(project).recipe(project.cutoffs[1], download=False)
+        return _Plan(project).dated(project.cutoffs[1], download=False)
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class _Plan:
                 metadata = ask(self._builder(self.project.cutoffs[1]), self.project, command)
         return needs(self.project, self.folder, self.source, metadata)
 
-    def recipe(self, cutoff: str, *, download: bool) -> Recipe:
+    def empty(self, cutoff: str, *, download: bool) -> Recipe:
         """An empty virtual environment, from which the product can be imported."""
         python = interpreter(self.project, "\n".join(self.source.texts.values()), download=download)
         inside = _INSIDE + "/" + f"{__package__}.inside".replace(".", "/")
@@ -99,7 +99,8 @@ class _Plan:
         return Recipe(
             name="python",
             files={"install.sh": (_HERE / "install.sh").read_bytes()},
-            install=f". ./install.sh  # as of {cutoff}\nmake_venv {shlex.quote(python.program)}",
+            install=f"PATH={_INSTALLERS}:$PATH\n. ./install.sh\nmake_venv {shlex.quote(python.program)}",
+            is_offline=True,
             build=_inside("build", self.folder),
             env={"PATH": path, "VIRTUAL_ENV": VENV},
             mounts=(*python.mounts, Mount(_HERE / "inside", inside)),
@@ -110,6 +111,11 @@ class _Plan:
                 Mount(_HERE / "pip_by_uv.py", f"{_INSTALLERS}/pip.py"),
             ),
         )
+
+    def dated(self, cutoff: str, *, download: bool) -> Recipe:
+        """The same, to install into: commits of other dates don't share it."""
+        recipe = self.empty(cutoff, download=download)
+        return replace(recipe, install=f"# as of {cutoff}\n{recipe.install}")
 
     def with_dependencies(self, cutoff: str, command: str) -> Recipe:
         recipe, name = self._builder(cutoff), self.needs.name
@@ -127,7 +133,7 @@ class _Plan:
         )
 
     def _builder(self, cutoff: str) -> Recipe:
-        recipe = self.recipe(cutoff, download=True)
+        recipe = replace(self.dated(cutoff, download=True), is_offline=False)
         if not self.has_builder:
             return recipe
         files = {**recipe.files, "building.txt": "\n".join(build_requirements(self.source)).encode()}

@@ -6,7 +6,7 @@ Listening to pytest and unittest themselves gives whole names, and shows which t
 PYTEST_DONT_REWRITE, or pytest warns that this is already imported, which many projects make an error.
 """
 
-import importlib
+import importlib.util
 import json
 import os
 import re
@@ -159,6 +159,8 @@ def _main(folder: str, way: str, *arguments: str) -> None:
     sys.modules[_PLUGIN] = sys.modules[__name__]
     os.environ["PYTEST_PLUGINS"] = _PLUGIN
     del sys.path[0]
+    if way == "pytest" and not importlib.util.find_spec("pytest"):
+        way, arguments = "unittest", tuple(word for word in arguments if not word.startswith("-"))
     if way == "pytest":
         sys.path.insert(0, str(Path.cwd()))
         sys.exit(importlib.import_module("pytest").main(list(arguments)))
