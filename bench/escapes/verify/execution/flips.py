@@ -8,11 +8,11 @@ from escapes.verify.execution.overlay import FixTests, Overlay
 from escapes.verify.execution.reasons import Failure, failure, passed
 from escapes.verify.execution.trials import LONGEST_SECONDS, Rig, Run, Trial
 
-_MOST_REPEATS = 5
-_REPEAT_SECONDS = 3
-"""Quick tests are repeated for this long. Slower ones are repeated once, and only those that flipped."""
-HANG_SECONDS = 20
-"""A test hangs if it takes this much more than ten times what the run at the fix took."""
+_MOST_REPEATS = 3
+_REPEAT_SECONDS = 10
+"""No repeat but the first starts once repeats have taken this long."""
+_SLOW_SECONDS = 3
+"""Of a slower run, only the tests that flipped are repeated."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def find_flips(rig: Rig, tests: FixTests) -> Flips:
         after = fixed.run()
         if not (passing := sorted(name for name in after.report.results if passed(after.report, name))):
             return Flips(rig)
-        rig = replace(rig, seconds=min(HANG_SECONDS + 10 * after.seconds, LONGEST_SECONDS))
+        rig = replace(rig, seconds=time_limit(after.seconds))
         with rig.on("pre-fix", tests.pre_fix.commit, tests.over(tests.pre_fix)) as unfixed:
             before = unfixed.run()
             failures = {name: found for name in passing if (found := failure(before.report, name))}
@@ -54,14 +54,19 @@ def find_flips(rig: Rig, tests: FixTests) -> Flips:
         sorted(flaky),
         ran_before=bool(steady or failures),
         passed_at_fix=True,
-        is_slow=after.seconds > _REPEAT_SECONDS,
+        is_slow=after.seconds > _SLOW_SECONDS,
     )
 
 
+def time_limit(seconds_at_fix: float) -> float:
+    """Past this, the test under way hangs."""
+    return min(20 + 10 * seconds_at_fix, LONGEST_SECONDS)
+
+
 def repeats(trial: Trial, first: Run, names: Collection[str]) -> Iterator[Report]:
-    spent = first.seconds
+    spent = 0.0
     for _ in range(_MOST_REPEATS):
-        run = trial.run(names if first.seconds > _REPEAT_SECONDS else ())
+        run = trial.run(names if first.seconds > _SLOW_SECONDS else ())
         yield run.report
         if (spent := spent + run.seconds) > _REPEAT_SECONDS:
             return

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Literal
 
 from escapes.environments.environment import Environment, EnvironmentFailed
@@ -35,7 +36,8 @@ def at_snapshot(
             first = trial.run(failures if flips.is_slow else ())
             seen = _compare(failures, first.report)
             if seen in ("same", "passes", "mixed"):
-                again = () if flips.is_slow else repeats(trial, first, failures)
+                # These tests have been steady on two trees already.
+                again = () if flips.is_slow else islice(repeats(trial, first, failures), 1)
                 return seen if all(_compare(failures, report) == seen for report in again) else "mixed"
             if seen == "other":
                 unclear = seen
