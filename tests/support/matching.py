@@ -4,10 +4,11 @@ from escapes.match.lab import Lab
 from escapes.match.stage import match_product
 from escapes.records.entry import PinnedProduct, Verification
 from escapes.records.findings import Finding
+from escapes.records.matching import Matching
 from escapes.sets.assemble import assemble
 from escapes.sets.freeze import freeze
-from escapes.workspace.files import write_record
-from escapes.workspace.runs import save_run
+from escapes.workspace.files import read_record, write_record
+from escapes.workspace.runs import load_runs, save_run
 from support.history import History
 from support.sets import make_candidate
 from support.workspaces import make_entry, make_run, make_workspace
@@ -62,8 +63,7 @@ class Story:
 
     def match(self, label, *findings, **run):
         save_run(self.workspace, make_run(**{"label": label, "commit": self.scanned} | run), findings)
-        (matching,) = match_product(self.workspace, label, PRODUCT)
-        return matching
+        return match_product(self.workspace, label, PRODUCT)[-1]
 
     def verdict(self, label, command, run=None, **reproduction):
         matching = self.match(label, finding(command, **reproduction), **run or {})
@@ -79,3 +79,43 @@ def finding(command=None, location=None, **reproduction):
         reproduction=command and {"command": command, **reproduction},
         location=location,
     )
+
+
+def said(title, line=None, **fields):
+    """A finding with no reproduction."""
+    return Finding(
+        id="f",
+        title=title,
+        failure=f"{title}.",
+        location=line and {"path": "tool.py", "line": line},
+        **fields,
+    )
+
+
+def reported_story(root, **config):
+    """Two reported bugs in `tool.py`: one on line 2, and one on line 5."""
+
+    def tool(total="sum(rows[1:])", parse="naive(text)"):
+        return {"tool.py": f"def total(rows):\n    return {total}\n\ndef parse(text):\n    return {parse}\n"}
+
+    def site(symbol, line):
+        return [{"path": "tool.py", "lines": [line, line], "symbol": symbol}]
+
+    story = Story(root, tool())
+    story.fix(tool("sum(rows)"), words="The total skips the first row", sites=site("total", 2))
+    story.fix(
+        tool("sum(rows)", "in_zone(text)"),
+        words="Parsing dates ignores the time zone",
+        sites=site("parse", 5),
+    )
+    return story.freeze(**config)
+
+
+def stored_matching(story, label):
+    return read_record(story.workspace.matching(load_runs(story.workspace, label)[0]), Matching)
+
+
+def statuses(story, label):
+    """Of the label's first run, by rank."""
+    found = {verdict.rank: verdict.status for verdict in stored_matching(story, label).verdicts}
+    return [found.get(rank + 1, "unjudged") for rank in range(load_runs(story.workspace, label)[0].hits)]

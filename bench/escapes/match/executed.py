@@ -22,11 +22,13 @@ _SCANNED = "on the scanned commit"
 
 @dataclass(frozen=True)
 class Target:
-    """A scanned commit, and the entries that bear on it, oldest fix first."""
+    """A scanned commit, and the entries that bear on it."""
 
     commit: str
     unfixed: Sequence[Entry]
+    """In the order in which to try them."""
     already_fixed: Sequence[Entry]
+    """Oldest fix first."""
     newest: str
     """The newest commit of the default branch."""
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
 from threading import BoundedSemaphore
@@ -9,7 +10,8 @@ from threading import BoundedSemaphore
 from escapes.environments.environment import Environment, EnvironmentFailed, prepare
 from escapes.errors import InputError
 from escapes.git.repo import Repo
-from escapes.match.running import Refused, run_on
+from escapes.match.copies import Copies
+from escapes.match.running import Refused, run_on, shaped
 from escapes.match.tree import Tree
 from escapes.match.version import running_hash
 from escapes.records.base import digest
@@ -17,6 +19,7 @@ from escapes.records.config import Product
 from escapes.records.findings import Reproduction
 from escapes.records.matching import Execution
 from escapes.sandbox.files import scratch_folder
+from escapes.sandbox.sandbox import Sandbox
 from escapes.workspace.files import read_record, write_record
 from escapes.workspace.layout import Workspace, folder_name
 
@@ -30,6 +33,10 @@ class Lab:
         self.clone = Repo(workspace.clone(product.repo))
         self.workers = workspace.config.workers or os.cpu_count() or 1
         self._environment: Callable[[str, str | None], Environment] = cache(self._prepare)
+        self._copies = Copies()
+
+    def close(self) -> None:
+        self._copies.trim()
 
     def run(self, reproduction: Reproduction, tree: Tree, attempt: int, *, installs: bool) -> Execution:
         """Each attempt starts afresh. With `installs`, the reproduction's `setup` gets the registries."""
@@ -48,9 +55,14 @@ class Lab:
                 raise Refused(
                     f"Its setup fails: see {error.log.name} among the cached environments."
                 ) from None
+
+        def copy(stack: ExitStack) -> Sandbox:
+            sandbox = stack.enter_context(environment.sandbox(tree.commit, tree.changes))
+            return shaped(tree, sandbox, stack.enter_context(scratch_folder(self.folder / "scratch")))
+
         with (
             _turns(self.workers),
-            environment.sandbox(tree.commit, tree.changes) as sandbox,
+            self._copies.lend((environment.key, tree.key), copy) as sandbox,
             scratch_folder(self.folder / "scratch") as scratch,
         ):
             limited = replace(sandbox, limits=replace(sandbox.limits, seconds=seconds))

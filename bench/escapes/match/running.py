@@ -35,8 +35,7 @@ def own_files(repo: Repo, commit: str, files: Mapping[str, str]) -> dict[str, st
 
 
 def run_on(repo: Repo, tree: Tree, sandbox: Sandbox, reproduction: Reproduction, scratch: Path) -> Outcome:
-    """`sandbox` holds a fresh copy of the tree's commit."""
-    sandbox = _shaped(tree, sandbox, scratch)
+    """`sandbox` holds a fresh copy of the tree."""
     for path, content in reproduction.files.items():
         if role(path) != "test" and os.path.lexists(sandbox.checkout / path):
             raise Refused(f"Its file {path!r} would replace a file of the product.")
@@ -59,7 +58,8 @@ def run_on(repo: Repo, tree: Tree, sandbox: Sandbox, reproduction: Reproduction,
     return sandbox.run(f". {_EXPORTS} 2>/dev/null; {reproduction.command}")
 
 
-def _shaped(tree: Tree, sandbox: Sandbox, scratch: Path) -> Sandbox:
+def shaped(tree: Tree, sandbox: Sandbox, scratch: Path) -> Sandbox:
+    """From a built copy of the tree's commit and changes, to the whole tree."""
     if tree.damage:
         sandbox.run(_REMOVE_BUILT)
     for path, content in tree.damage.items():

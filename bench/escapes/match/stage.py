@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 
@@ -11,6 +13,7 @@ from escapes.match.assign import assign
 from escapes.match.executed import Target, Tried, try_reproduction
 from escapes.match.lab import Lab
 from escapes.match.located import Locator
+from escapes.match.settle import store_settled
 from escapes.match.version import matcher_hash
 from escapes.records.base import digest
 from escapes.records.entry import Entry
@@ -19,7 +22,7 @@ from escapes.records.matching import Matching, Observation
 from escapes.records.run import Mode, Run, RunKey
 from escapes.records.sealed_set import FrozenSet
 from escapes.records.targets import entries_by_commit
-from escapes.workspace.files import read_record, write_record
+from escapes.workspace.files import read_record
 from escapes.workspace.layout import Workspace
 from escapes.workspace.locks import locked
 from escapes.workspace.runs import load_findings, load_runs
@@ -31,7 +34,7 @@ def match_product(workspace: Workspace, label: str, product: str) -> list[Matchi
     bugs, settings = load_set(workspace), workspace.product(product)
     lab = Lab(workspace, settings)
     scored = cache(lambda mode: entries_by_commit(bugs, settings.repo, mode))
-    with locked(lab.folder):
+    with locked(lab.folder), closing(lab):
         runs = [
             run
             for run in load_runs(workspace, label)
@@ -66,14 +69,14 @@ class _Matcher:
         except (FileNotFoundError, InputError):
             return None
         is_fresh = (matching.inputs_hash, matching.findings_hash) == (self._inputs, run.findings_hash)
-        return matching if is_fresh and not matching.incomplete else None
+        return matching if is_fresh and not matching.faults else None
 
     def match(self, run: Run) -> Matching:
         entries = self._scored(run.mode)[run.commit]
         target = self._target(run.commit, entries, run.mode)
         locator = self._locator(run.mode, run.commit)
         findings = load_findings(self._workspace, run)
-        tried = self._try_all(target, findings)
+        tried = self._try_all(target, findings, locator)
         observations = [
             Observation(
                 rank=finding.rank,
@@ -99,10 +102,9 @@ class _Matcher:
             already_fixed=already_fixed,
             verdicts=assign(observations, {entry.id for entry in entries}, already_fixed),
             located_by_chance=locator.by_chance(sum(bool(finding.location) for finding in findings)),
-            incomplete=sorted({fault for each in tried.values() for fault in each.faults}),
+            faults=sorted({fault for each in tried.values() for fault in each.faults}),
         )
-        write_record(self._workspace.matching(run), matching)
-        return matching
+        return store_settled(self._workspace, self._bugs, run, matching)
 
     def _target(self, commit: str, scored: Sequence[Entry], mode: Mode) -> Target:
         history = ancestry(self._lab.clone)
@@ -113,15 +115,32 @@ class _Matcher:
         fixed = [each for each in entries if each not in unfixed and history.contains(commit, each.fix_sha)]
         return Target(commit, unfixed, fixed, self._newest)
 
-    def _try_all(self, target: Target, findings: Sequence[RankedFinding]) -> dict[int, Tried]:
+    def _try_all(
+        self, target: Target, findings: Sequence[RankedFinding], locator: Locator
+    ) -> dict[int, Tried]:
         """By rank. Findings that share a reproduction share its trial."""
         given = {
             finding.rank: finding.reproduction
             for finding in findings
             if finding.reproduction and finding.reproduction.command.strip()
         }
-        distinct = {reproduction.canonical(): reproduction for reproduction in given.values()}
+        distinct = {
+            given[each.rank].canonical(): (_likeliest_first(target, each, locator), given[each.rank])
+            for each in findings[::-1]
+            if each.rank in given
+        }
         with ThreadPoolExecutor(self._lab.workers) as pool:
-            results = pool.map(lambda each: try_reproduction(self._lab, target, each), distinct.values())
+            results = pool.map(lambda each: try_reproduction(self._lab, *each), distinct.values())
             tried = dict(zip(distinct, results, strict=True))
         return {rank: tried[reproduction.canonical()] for rank, reproduction in given.items()}
+
+
+def _likeliest_first(target: Target, finding: RankedFinding, locator: Locator) -> Target:
+    """This only saves runs: every fix is tried until one flips it."""
+    located = locator.entries_at(finding.location)
+    paths = {*finding.files, finding.location and finding.location.path}
+
+    def distance(entry: Entry) -> tuple[bool, bool]:
+        return entry.id not in located, paths.isdisjoint(site.path for site in entry.sites)
+
+    return replace(target, unfixed=sorted(target.unfixed, key=distance))

@@ -69,6 +69,7 @@ class Vote(Record):
     same: bool | None
     """Null if the judge gave no verdict."""
     reason: str
+    """The judge's own, or why there is no verdict."""
 
 
 class JudgedPair(Record):
@@ -102,5 +103,7 @@ class Matching(RunKey, Stored):
     located_by_chance: dict[str, float] = {}
     """For each entry, the chance that as many findings placed at random would locate it."""
     judged: list[JudgedPair] = []
+    faults: list[str] = []
+    """Ours, which kept a reproduction from being tried in full."""
     incomplete: list[str] = []
-    """Faults of ours, or of the judge, that left something undecided."""
+    """Those faults, and the judge's: all that left something undecided."""

@@ -1,0 +1,1 @@
+"""A person rules on doubtful pairs."""
