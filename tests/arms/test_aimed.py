@@ -1,12 +1,8 @@
 import pytest
 
-from escapes.arms.request import RunRequest
-from escapes.arms.stage import run_scan
 from escapes.errors import InputError
-from escapes.git.clone import sync_clone
-from escapes.records.run import Target
 from escapes.workspace.runs import load_findings
-from support.scans import PRODUCT, Scans
+from support.scans import Scans
 
 EVERYTHING = "git cat-file --batch-all-objects --batch | tr -d '\\0'"
 
@@ -17,11 +13,7 @@ def scans(tmp_path):
 
 
 def aim(scans, commit, arm="mine"):
-    clone = scans.workspace.clone(PRODUCT)
-    sync_clone(str(scans.history.path), clone)
-    target = Target(product=PRODUCT, mode="aimed", commit=commit, clone=clone, setup="true")
-    [job] = RunRequest(arm=arm, label="first", mode="aimed").jobs([target])
-    return run_scan(scans.workspace, job)
+    return scans.run_at(commit, arm, mode="aimed")
 
 
 def test_the_arm_sees_the_change_with_its_message_and_nothing_later(scans):

@@ -1,5 +1,3 @@
-import json
-import shlex
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,12 +6,7 @@ from escapes.arms.arm import ScanFault
 from escapes.arms.stage import run_scan
 from escapes.errors import InputError
 from escapes.workspace.runs import load_findings, load_runs
-from support.scans import Scans
-
-
-def writes(count):
-    findings = [{"title": f"Bug {number}", "location": "/product/tool.py:1"} for number in range(count)]
-    return f'echo {shlex.quote(json.dumps({"findings": findings}))} > "$ESCAPES_FINDINGS"'
+from support.scans import Scans, writes
 
 
 @pytest.fixture

@@ -194,3 +194,16 @@ def test_no_value_in_one_finding_loses_another(key, value):
         findings = read(text).findings
         assert findings[-1].title in ("Bug 2", "R1: Wrong")
         assert all(json.loads(each.canonical()) for each in findings)
+
+
+def test_a_misspelt_key_or_a_line_that_is_no_number_is_reported():
+    finding = {
+        "title": "A",
+        "reproducton": {},
+        "severity": "low",
+        "location": {"path": "a.py", "line": "n/a"},
+    }
+    assert read_findings(json.dumps([finding]), {"a.py"}, unlimited=False).problems == [
+        "finding 1 has the key 'reproducton', which is not read: it may mean `reproduction`",
+        "finding 1 is kept without its line, which is no number from 1",
+    ]

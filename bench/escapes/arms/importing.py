@@ -61,7 +61,7 @@ def import_findings(workspace: Workspace, product: Product, request: Import) -> 
         unlimited=request.unlimited,
         problems=list(reading.problems),
     )
-    with locked(workspace.run(run)):
+    with locked(workspace.run(run)), locked(workspace.runs / run.label / run.arm):
         if any(other.source == "run" for other in runs_of_arm(workspace, run.label, run.arm)):
             raise InputError(
                 f"The label {run.label} holds runs of {run.arm} that were made here: "

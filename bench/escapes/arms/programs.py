@@ -3,12 +3,14 @@
 import functools
 import json
 import re
+import shlex
 import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from escapes.sandbox.sandbox import Limits, Mount, Sandbox
+from escapes.sandbox.toolchains import toolchains
 
 TOOLS = "/run/escapes/tools"
 _VERSION = re.compile(r"\d+\.\d+[\w.+-]*")
@@ -43,8 +45,17 @@ def find_program(name: str, npm_package: str | None = None) -> Program | None:
             manifest = folder / "package.json"
             if manifest.is_file() and (about := json.loads(manifest.read_bytes())).get("name") == npm_package:
                 mounts = _npm_mounts(folder.resolve(), npm_package, [*about.get("optionalDependencies", {})])
-                return Program(f"{mounts[0].target}/{about['bin'][name]}", mounts)
+                start = about["bin"][name]
+                return Program(f"{_interpreter(folder / start)}{mounts[0].target}/{start}", mounts)
     return Program.of_file(file, name)
+
+
+def _interpreter(start: Path) -> str:
+    """This machine's Node.js, since the product's environment may put an older one first on PATH."""
+    with start.open("rb") as file:
+        is_script = file.read(19) == b"#!/usr/bin/env node"
+    node = is_script and shutil.which("node", path=":".join(toolchains().path))
+    return f"{shlex.quote(node)} " if node else ""
 
 
 def _npm_mounts(folder: Path, package: str, native: list[str]) -> tuple[Mount, ...]:

@@ -40,12 +40,12 @@ def forecast(workspace: Workspace, jobs: list[Job]) -> str:
     work = f"{len(to_do)} scan{'' if len(to_do) == 1 else 's'} to run{done}"
     if (total := workspace.config.total_cap_usd) and total < most:
         return (
-            f"{work}, for at most {dollars(total)} (total_cap_usd). Their caps come to {dollars(most)}, "
+            f"{work}, for at most {_dollars(total)} (total_cap_usd). Their caps come to {_dollars(most)}, "
             "so some may be left for another command."
         )
-    return f"{work}, for at most {dollars(most)}."
+    return f"{work}, for at most {_dollars(most)}."
 
 
-def dollars(amount: float) -> str:
+def _dollars(amount: float) -> str:
     """A small amount must not look like nothing."""
     return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:.2f}"

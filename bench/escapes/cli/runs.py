@@ -1,6 +1,6 @@
 """Printing what an arm did."""
 
-from escapes.arms.spending import dollars
+from escapes.cli.figures import dollars
 from escapes.cli.terminal import console, plain, table
 from escapes.records.run import Run
 

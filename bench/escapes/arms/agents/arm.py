@@ -16,17 +16,18 @@ from escapes.arms.reading.answer_text import Unreadable
 from escapes.arms.reading.reader import Reading, read_findings
 from escapes.arms.workbench import workbench
 from escapes.errors import InputError, MissingTool
+from escapes.gateway.server import Gateway
 from escapes.records.arm_settings import ArmSettings
 from escapes.records.base import digest
 from escapes.records.price_settings import Api
-from escapes.records.run import Identity, Mode
+from escapes.records.run import Identity, Mode, RunStatus
 from escapes.sandbox.files import scratch_folder, write_file
 from escapes.sandbox.sandbox import Limits, Mount, Outcome, Sandbox
 from escapes.workspace.layout import CONFIG_FILE, Workspace
 
 T = TypeVar("T")
 
-_TIME_IS_UP = "Your time is up."
+_GO_ON = "You were interrupted. Go on."
 _SECONDS_FOR_A_LAST_ANSWER = 180
 
 
@@ -72,22 +73,34 @@ class AgentArm:
             env = {**bench.sandbox.env, **self.cli.env}
             equipped = replace(bench.sandbox, mounts=mounts, env=env, limits=self.limits)
             with metered(scan, equipped) as (sandbox, gateway):
-                outcome = self._run(sandbox, self.cli.start, self.prompt.render(scan))
-                transcript, reading = outcome.output, self._read(scan, outcome)
-                # One that is waiting on a tool makes no call that the gateway could turn into its last.
-                if outcome.exceeded == "time" and not reading and gateway.spending.calls:
-                    last = self._last_answer(sandbox)
-                    transcript, reading = transcript + last.output, self._read(scan, last)
-        ending = cut_short(scan, outcome, gateway.spending, reading) or self._ending(outcome, reading)
+                outcomes, reading = self._converse(scan, sandbox, gateway)
+        outcome, transcript = outcomes[-1], "".join(each.output for each in outcomes)
+        ending = cut_short(scan, outcome, gateway.spending, reading) or self._ending(
+            outcome, reading, gateway
+        )
         answer = bench.answer(ending, reading, remarks(gateway.spending), transcript)
         return replace(answer, tool_version=f"{self.cli.program} {self.program.version()}")
 
-    def _run(self, sandbox: Sandbox, arguments: str, prompt: str) -> Outcome:
-        return sandbox.run(f"{self.program.command} {arguments}", prompt)
+    def _converse(
+        self, scan: Scan, sandbox: Sandbox, gateway: Gateway
+    ) -> tuple[list[Outcome], Reading | None]:
+        """The gateway asks for the last answer, but only of a program that calls again.
 
-    def _last_answer(self, sandbox: Sandbox) -> Outcome:
-        limits = replace(self.limits, seconds=min(self.limits.seconds, _SECONDS_FOR_A_LAST_ANSWER))
-        return self._run(replace(sandbox, limits=limits), self.cli.resume, _TIME_IS_UP)
+        One that is waiting on a tool at its time limit does not, nor one that gives up when a reply is cut
+        short for lack of money. Its session is taken up again.
+        """
+        arguments, prompt, outcomes = self.cli.start, self.prompt.render(scan), list[Outcome]()
+        while True:
+            calls = gateway.spending.calls
+            outcomes.append(outcome := sandbox.run(f"{self.program.command} {arguments}", prompt))
+            reading, spending = self._read(scan, outcome), gateway.spending
+            was_cut = outcome.exceeded == "time" or (spending.ran_out == "money" and outcome.exit_code != 0)
+            left = self.limits.seconds - sum(each.seconds for each in outcomes)
+            seconds = left if left > 0 else left + min(self.limits.seconds, _SECONDS_FOR_A_LAST_ANSWER)
+            if reading or not was_cut or spending.calls == calls or spending.fault or seconds <= 0:
+                return outcomes, reading
+            sandbox = replace(sandbox, limits=replace(self.limits, seconds=seconds))
+            arguments, prompt = self.cli.resume, _GO_ON
 
     def _read(self, scan: Scan, outcome: Outcome) -> Reading | None:
         """The last findings that it gave. A long answer comes in pieces, and more work may follow one."""
@@ -96,11 +109,13 @@ class AgentArm:
                 return read_findings(text, scan.files, unlimited=scan.unlimited)
         return None
 
-    def _ending(self, outcome: Outcome, reading: Reading | None) -> Ending:
+    def _ending(self, outcome: Outcome, reading: Reading | None, gateway: Gateway) -> Ending:
         if outcome.exit_code == 0:
             return Ending("finished") if reading else Ending("bad-answer", "Its answer holds no findings.")
         errors = [outcome.stderr.strip(), *filter(None, _in_events(outcome, self.cli.error))]
-        return Ending("crashed", f"It exited with {outcome.exit_code}: {errors[-1][-300:]}")
+        # One that never reached its model was wrongly started, which says nothing about it as a bug finder.
+        status: RunStatus = "crashed" if gateway.spending.calls else "fault"
+        return Ending(status, f"It exited with {outcome.exit_code}: {errors[-1][-300:]}")
 
 
 def _in_events(outcome: Outcome, pick: Callable[[Any], T]) -> Iterator[T]:

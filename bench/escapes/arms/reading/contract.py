@@ -1,6 +1,7 @@
 """One finding of a findings file, in any of the spellings that models and people give it."""
 
 import re
+from difflib import get_close_matches
 from typing import Any
 
 from pydantic import ValidationError
@@ -30,6 +31,7 @@ def to_finding(item: Any, problems: list[str]) -> Finding:
         "location": _location(item.get("location")),
         "patch": item.get("patch") or None,
     }
+    problems += _oversights(item, fields)
     try:
         return Finding.model_validate(fields)
     except ValidationError as error:
@@ -38,6 +40,21 @@ def to_finding(item: Any, problems: list[str]) -> Finding:
             raise ValueError(describe(error)) from None
         problems.append(f"is kept without its {' and '.join(sorted(unusable))} ({describe(error)})")
         return Finding.model_validate({name: fields[name] for name in fields.keys() - unusable})
+
+
+def _oversights(item: dict[str, Any], fields: dict[str, Any]) -> list[str]:
+    """More fields are welcome, but one that is nearly ours would lose a reproduction in silence."""
+    missing = [name for name in fields if name not in item]
+    notes = [
+        f"has the key {key!r}, which is not read: it may mean `{meant}`"
+        for key in item
+        if key not in fields and len(key) < 20
+        for meant in get_close_matches(key.lower(), missing, n=1, cutoff=0.8)
+    ]
+    given = item.get("location")
+    if isinstance(given, dict) and given.get("line") and fields["location"]["line"] is None:
+        notes.append("is kept without its line, which is no number from 1")
+    return notes
 
 
 def _words(value: Any) -> str:
