@@ -76,7 +76,7 @@ class _Records:
         in_runs = _files(workspace.runs, depth=7)
         run_files = [path for path in in_runs if path.endswith(f"/{RUN_FILE}")]
         matching_files = _files(workspace.matchings, depth=8)
-        inputs = [
+        inputs: list[str | Path] = [
             *run_files,
             *(path for path in in_runs if "/findings-" in path),
             *matching_files,

@@ -1,12 +1,13 @@
 """Each set of a workspace at the furthest that it has got: verified, assembled or frozen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
 
 from escapes.database.drafting import Draft, Row
 from escapes.errors import SealBroken
+from escapes.records.base import Record
 from escapes.records.entry import Candidate, Entry, Verification
 from escapes.records.run import Mode
 from escapes.records.sealed_set import BugSet, SetSummary
@@ -71,12 +72,13 @@ def offer_sets(draft: Draft, sources: list[SetSource]) -> None:
     read = [(source, _read(source)) for source in sources if source.state != "broken"]
     summaries = {source.name: _summary(source, bugs) for source, bugs in read}
     draft.offer_rows("sets", (summaries.get(source.name, {}) | vars(source) for source in sources))
-    for variable, records in {
+    tables: dict[str, list[tuple[SetSource, Sequence[Record]]]] = {
         "products": [(source, bugs.summary.products) for source, bugs in read],
         "funnel": [(source, bugs.summary.funnel) for source, bugs in read],
         "entries": [(source, bugs.entries) for source, bugs in read],
         "candidates": [(source, bugs.candidates) for source, bugs in read],
-    }.items():
+    }
+    for variable, records in tables.items():
         rows = (
             record.model_dump() | {"setName": source.name, "position": position}
             for source, listed in records
