@@ -33,7 +33,8 @@ def prepared(history, tmp_path):
 
 def widget(*dependencies, says="one"):
     return {
-        "pyproject.toml": f'[project]\nname = "widget"\nversion = "0.5"\ndependencies = {list(dependencies)}\n'
+        "pyproject.toml": '[project]\nname = "widget"\nversion = "0.5"\n'
+        f"dependencies = {list(dependencies)}\n"
         '[project.scripts]\nwidget = "widget:main"\n[project.entry-points.plugins]\nown = "widget:main"\n',
         "src/widget/__init__.py": f"def main():\n    print({says!r})\n",
     }
@@ -138,3 +139,18 @@ def test_a_failure_keeps_its_log_and_is_not_repeated(index, history, prepared):
     with pytest.raises(EnvironmentFailed):
         prepared(commit)
     assert not index.requests
+
+
+def test_setup_installs_nothing_later_than_the_commit_that_it_was_prepared_for(index, history, prepared):
+    early = history.commit(widget(), at="2025-02-01")
+    late = history.commit(widget(says="two"), at="2025-10-01")
+    assert output(prepared(late, setup="pip install library"), VERSIONS, early) == "3"
+    assert output(prepared(early, setup="pip install library"), VERSIONS) == "1"
+
+
+def test_no_test_tool_is_compiled_for_a_python_that_was_not_yet_released(index, history, prepared):
+    index.wheels["heavy-1.tar.gz"] = ("2020-01-01T00:00:00Z", b"")
+    index.release("light", "1", "2020-01-01")
+    commit = history.commit(widget() | {"requirements/tests.txt": "heavy\nlight\n"}, at="2020-06-01")
+    assert output(prepared(commit), "python -c 'import light; print(light.VERSION)'") == "1"
+    assert "/files/heavy-1.tar.gz" not in index.requests

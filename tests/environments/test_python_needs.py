@@ -16,13 +16,15 @@ PROJECT = '[project]\nname = "Widget"\nversion = "1"\ndependencies = ["core>=1"]
     [
         (
             {
-                "pyproject.toml": '[project.optional-dependencies]\ntests = ["widget[a]", "b"]\na = ["a"]\nc = ["c"]'
+                "pyproject.toml": '[project.optional-dependencies]\ntests = ["widget[a]", "b"]\n'
+                'a = ["a"]\nc = ["c"]'
             },
             "a b",
         ),
         (
             {
-                "pyproject.toml": '[dependency-groups]\ntest = ["pytest", {include-group = "x"}]\nx = ["a"]\ndev = ["b"]'
+                "pyproject.toml": '[dependency-groups]\ntest = ["pytest", {include-group = "x"}]\n'
+                'x = ["a"]\ndev = ["b"]'
             },
             "a pytest",
         ),
@@ -35,6 +37,7 @@ PROJECT = '[project]\nname = "Widget"\nversion = "1"\ndependencies = ["core>=1"]
             },
             "a",
         ),
+        ({"requirements-dev.txt": "a\nflake8-b\nmypy\nblack", "tests/test_a.py": "import black"}, "a black"),
         ({"tox.ini": "[testenv]\ndeps =\n  a\n  old: b\n  -r{toxinidir}/x.txt", "x.txt": "c"}, "a c"),
         ({"test-requirements.txt": "a @ git+https://example.invalid/a", "docs/requirements.txt": "b"}, "a"),
     ],

@@ -1,5 +1,7 @@
 import pickle
+import shutil
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -31,4 +33,12 @@ def test_a_failure_is_remembered_for_as_long_as_its_cause_may_last(tmp_path, mon
     with pytest.raises(EnvironmentFailed):
         made_once(tmp_path, "kind", "key", succeed)
     monkeypatch.setattr(time, "time", lambda: now + minutes * 60)
+    assert (made_once(tmp_path, "kind", "key", succeed) / "whole").exists()
+
+
+def test_a_full_disk_is_an_error_of_the_machine_and_is_not_remembered(tmp_path, monkeypatch):
+    full = Outcome(1, "", "", "error: No space left on device (os error 28)", 0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    with pytest.raises(OSError, match="No space"):
+        made_once(tmp_path, "kind", "key", lambda _, log: log.check("install", full))
     assert (made_once(tmp_path, "kind", "key", succeed) / "whole").exists()

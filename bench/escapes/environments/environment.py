@@ -43,7 +43,8 @@ class Environment:
     def key(self) -> str:
         """The same for environments that hold the same."""
         layers = [[str(layer.folder.relative_to(self.cache)), layer.recipe.build] for layer in self.layers]
-        return digest([[*map(list, layers)], self.setup])[:24]
+        # `setup` installs as of this commit's date, even into a copy of an older one.
+        return digest([[*map(list, layers)], self.setup and f"{self.commit} {self.setup}"])[:24]
 
     @contextmanager
     def sandbox(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from escapes.errors import EscapesError
-from escapes.sandbox.files import UnsafeFile, remove_tree
+from escapes.sandbox.files import UnsafeFile, raise_if_disk_is_full, remove_tree
 from escapes.sandbox.sandbox import Outcome
 from escapes.workspace.files import write_bytes
 from escapes.workspace.locks import locked
@@ -38,6 +38,8 @@ class Log:
     def check(self, command: str, outcome: Outcome, *, passing: bool = False) -> None:
         """Records a command, and raises if it failed. `passing`: the cause may soon be gone."""
         self.write(f"$ {command}\n{outcome.output}\n[exit {outcome.exit_code} after {outcome.seconds:.1f} s]")
+        # Even after a success, since an installation may go on without what it could not get.
+        raise_if_disk_is_full(self.path.parent, outcome.output)
         if outcome.exit_code != 0:
             if passing or _PASSING.search(outcome.output[-4000:]):
                 self.remembered_seconds = _PASSING_SECONDS

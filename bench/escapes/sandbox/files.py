@@ -1,5 +1,6 @@
 """Touching folders that untrusted code wrote: never through a link, and never outside the root."""
 
+import errno
 import fcntl
 import os
 import shutil
@@ -13,6 +14,8 @@ from pathlib import Path, PurePosixPath
 from escapes.errors import EscapesError
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+_MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+_LITTLE_ROOM = 2 << 30  # The command may have tidied up before it ended.
 _SCRATCH = "escapes-scratch-"
 
 
@@ -29,7 +32,7 @@ def read_file(root: Path, relative: str, limit: int) -> bytes | None:
     except FileNotFoundError:
         return None
     except (OSError, ValueError) as error:
-        raise UnsafeFile(f"{relative!r} can't be read as a plain file: {error}") from None
+        raise _whose_fault(error, f"{relative!r} can't be read as a plain file") from None
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise UnsafeFile(f"{relative!r} is not a regular file")
@@ -50,7 +53,7 @@ def write_file(root: Path, relative: str, content: bytes | str, *, executable: b
             with os.fdopen(os.open(name, flags, 0o755 if executable else 0o644, dir_fd=folder), "wb") as file:
                 file.write(content.encode(errors="replace") if isinstance(content, str) else content)
     except (OSError, ValueError) as error:
-        raise UnsafeFile(f"{relative!r} can't be written as a plain file: {error}") from None
+        raise _whose_fault(error, f"{relative!r} can't be written as a plain file") from None
 
 
 def make_folder(root: Path, relative: str) -> Path:
@@ -59,7 +62,18 @@ def make_folder(root: Path, relative: str) -> Path:
         with _parent(root, f"{relative}/_", create=True):
             return root / relative
     except (OSError, ValueError) as error:
-        raise UnsafeFile(f"{relative!r} is not a plain folder: {error}") from None
+        raise _whose_fault(error, f"{relative!r} is not a plain folder") from None
+
+
+def _whose_fault(error: Exception, complaint: str) -> Exception:
+    is_ours = isinstance(error, OSError) and error.errno in _MACHINE_FAULTS
+    return error if is_ours else UnsafeFile(f"{complaint}: {error}")
+
+
+def raise_if_disk_is_full(folder: Path, output: str) -> None:
+    """A command that failed for lack of room says nothing about the product, and must not be remembered."""
+    if "no space left on device" in output.lower() and shutil.disk_usage(folder).free < _LITTLE_ROOM:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
 
 
 def remove_tree(path: Path) -> None:

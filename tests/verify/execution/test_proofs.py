@@ -1,5 +1,8 @@
 """What makes an entry executable."""
 
+import shutil
+from types import SimpleNamespace
+
 import pytest
 
 from escapes.sandbox import process
@@ -90,3 +93,11 @@ for name in sys.argv[1:]:
     project.commit({"runtests.py": script}, at="2025-07-01")
     [entry] = executed(project, project.fix(files={"tests/empty.check": "tool.total([]) == 0"}))
     assert entry.proof.fail_to_pass == ["checking empty"]
+
+
+def test_a_run_on_a_full_disk_is_no_result(project, monkeypatch):
+    fix = project.fix(files={TEST: module(total="print('x', file=open('/dev/full', 'w'), flush=True)")})
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0, used=0))
+    with pytest.raises(OSError, match="No space"):
+        executed(project, fix)
+    assert not list(project.workspace.cache.glob("execution/*/*.json"))

@@ -1,5 +1,6 @@
 """Running a fix's tests, and saying what they show."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ from escapes.verify.execution.snapshot import Seen, at_snapshot
 from escapes.verify.execution.trials import Rig
 from escapes.workspace.files import write_bytes
 from escapes.workspace.locks import locked
+
+log = logging.getLogger(__name__)
 
 _AT_SNAPSHOT: dict[Seen, str] = {
     "same": "the fix's tests fail at the snapshot as they do before the fix",
@@ -73,6 +76,7 @@ def prove(
         with locked(cache / logs):
             return prover.prove(snapshot_sha)
     except EnvironmentFailed as error:
+        log.warning("The fix %s is not proven. %s", fix[:10], error)
         write_bytes(cache / logs / "environment.log", error.log.read_bytes())
         return Proven(False, Proof(summary="the environment would not build", logs=logs))
     except UnsafeFile:

@@ -14,7 +14,7 @@ _STACK = re.compile(
 )
 _CHANCE = re.compile(
     r"\x1b\[[\d;]*m|\b0x[0-9a-fA-F]{5,}|\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|/tmp/[^\s'\"]+"
-    r"|\b[0-9a-f]{40}\b|(?<=[a-z]_)\d+_\d+_\d+\w*|\b\d+(\.\d+){1,2}\.?(a|b|rc|dev)\d+\b"  # the product's version
+    r"|\b[0-9a-f]{40}\b|(?<=[a-z]_)\d+_\d+_\d+\w*|\b\d+(\.\d+){1,2}\.?(a|b|rc|dev)\d+\b"  # its version
     r"|(?<=[A-Za-z]):\d+(:\d+)?\b|\bline \d+|(?<=\d\.\d\.\d):\d+|(?<=' )\(\d+\)(?= panicked)|\bid='\d+'"
     r"|\b\d+(\.\d+)? ?(ms|s|seconds)\b|duration_ms:? [\d.]+|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\.\d+"
 )

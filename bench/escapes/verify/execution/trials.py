@@ -13,6 +13,7 @@ from escapes.environments.runners import protocol
 from escapes.environments.runners.protocol import Report, Runner
 from escapes.errors import InputError
 from escapes.records.base import Record, digest
+from escapes.sandbox.files import raise_if_disk_is_full
 from escapes.sandbox.sandbox import Limits, Sandbox
 from escapes.verify.execution.overlay import Overlay
 from escapes.workspace.files import read_record, write_bytes, write_record
@@ -63,6 +64,7 @@ class Trial:
         except (FileNotFoundError, InputError):
             sandbox, start = self._sandbox, time.monotonic()
             report = rig.runner.run(sandbox, only)
+            raise_if_disk_is_full(sandbox.checkout, report.log)
             run = Run(report=report.model_copy(update={"log": ""}), seconds=time.monotonic() - start)
             write_bytes(path.with_suffix(".log"), report.log.encode(errors="replace"))
             write_record(path, run)

@@ -2,6 +2,7 @@
 
 import configparser
 import functools
+import logging
 import netrc
 import os
 import re
@@ -16,6 +17,8 @@ from uv import find_uv_bin
 from escapes.environments.ecosystems.python.inside.source import toml
 from escapes.environments.registries import Registries, basic
 from escapes.errors import MissingTool
+
+log = logging.getLogger(__name__)
 
 _SIMPLE = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
 _LINK = re.compile(r'(?:"url":\s*|href=)"([^"]+\.whl)[#"]')
@@ -33,8 +36,10 @@ def connect(registries: Registries, cutoff: str) -> dict[str, str]:
                 if link.startswith("https:") and urlsplit(link).hostname != urlsplit(url).hostname:
                     registries.reach(link)
     env = {"UV_DEFAULT_INDEX": inside[0], "UV_INDEX": " ".join(inside[1:]), "PIP_INDEX_URL": inside[0]}
-    # uv would refuse every file of an index that gives no dates.
-    return env | ({"UV_EXCLUDE_NEWER": cutoff} if dated else {})
+    if not dated:  # uv would refuse its every file
+        log.warning("%s gives no upload times, so its newest releases are used", urlsplit(default).hostname)
+        return env
+    return env | {"UV_EXCLUDE_NEWER": cutoff}
 
 
 def _configured() -> tuple[str, list[str]]:
