@@ -5,11 +5,9 @@ Left to itself, Go would take today's release of whatever no go.mod names.
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
 
 _MOST_ROUNDS = 10
 
@@ -17,7 +15,7 @@ _MOST_ROUNDS = 10
 def main(cutoff: str = "", partly: str = "") -> None:
     plan = json.loads(Path("plan.json").read_text())
     own = {module["path"]: folder for folder, module in plan.items()}
-    root, kept = Path.cwd(), Path("/deps/go/manifests")
+    root = Path.cwd()
     for index, (folder, module) in enumerate(plan.items()):
         os.chdir(root / folder)
         imports = [
@@ -30,18 +28,15 @@ def main(cutoff: str = "", partly: str = "") -> None:
             sys.exit(f"No module provides {', '.join(missing)}")
         if packages := _buildable(imports):
             _go("build", *packages)
-    kept.mkdir()
-    for path in root.rglob("go.*"):
-        if path.is_file():
-            (kept / path.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(path, kept / path.relative_to(root))
 
 
 def _prepare(path: str, own: dict[str, Path]) -> None:
     """Where it requires a release of another module of the product, it gets the tree under test."""
     if not Path("go.mod").exists():
-        Path("go.mod").write_text(f"module {path}\n\ngo 1.16\n")
-    manifest = next(iter(_objects(_go("mod", "edit", "-json"))), {})
+        Path("go.mod").write_text(f"module {path}\n")
+    manifest = json.loads(_go("mod", "edit", "-json") or "{}")
+    if not manifest.get("Go"):
+        _go("mod", "edit", "-go=1.13")  # Or else Go writes in its own version, whose loops differ.
     required = {entry["Path"] for entry in manifest.get("Require") or ()}
     replaced = {entry["Old"]["Path"] for entry in manifest.get("Replace") or ()}
     for other in sorted(own.keys() & required - replaced):
@@ -87,14 +82,10 @@ def _release(package: str, cutoff: str) -> str | None:
         versions = _go("list", "-m", "-versions", "-mod=mod", module).split()[1:]
         finals = [version for version in versions if "-" not in version]
         for version in [*reversed(finals or versions), "latest"]:
-            for found in _objects(_go("list", "-m", "-json", "-mod=mod", f"{module}@{version}")):
-                if found.get("Time", "9") <= cutoff:
-                    return f"{module}@{found['Version']}"
+            found = json.loads(_go("list", "-m", "-json", "-mod=mod", f"{module}@{version}") or "{}")
+            if "Time" in found and found["Time"] <= cutoff:
+                return f"{module}@{found['Version']}"
     return None
-
-
-def _objects(text: str) -> list[dict[str, Any]]:
-    return [json.loads(text)] if text.strip() else []
 
 
 def _go(*arguments: str, offline: bool = False) -> str:

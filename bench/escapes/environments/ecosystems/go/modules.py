@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from escapes.environments.ecosystems.manifests import around, folders_with
 from escapes.environments.project import Project
@@ -19,6 +19,8 @@ class Module:
     path: str
     """As others import it."""
     imports: frozenset[str]
+    is_complete: bool = False
+    """It has a go.mod, and a vendor folder for whatever that requires."""
 
     @property
     def outside_imports(self) -> list[str]:
@@ -47,8 +49,12 @@ def modules(project: Project) -> list[Module]:
     packages = {posixpath.dirname(path) for path in sources}
     found = []
     for folder, names in imports.items():
-        named = re.search(r'^module\s+"?([^\s"]+)', project.text(posixpath.join(folder, "go.mod")), re.M)
-        found.append(Module(folder, named[1] if named else _own_path(names, packages), frozenset(names)))
+        manifest = project.text(posixpath.join(folder, "go.mod"))
+        named = re.search(r'^module\s+"?([^\s"]+)', manifest, re.M)
+        module = Module(folder, named[1] if named else _own_path(names, packages), frozenset(names))
+        is_vendored = posixpath.join(folder, "vendor/modules.txt") in project.files
+        needs_nothing = not module.outside_imports and not re.search(r"^require\b", manifest, re.M)
+        found.append(replace(module, is_complete=bool(named) and (is_vendored or needs_nothing)))
     return found
 
 

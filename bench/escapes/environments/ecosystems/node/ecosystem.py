@@ -12,6 +12,7 @@ from pathlib import Path
 from escapes.environments.ecosystems.manifests import main_folder
 from escapes.environments.ecosystems.node import registry
 from escapes.environments.ecosystems.node.packages import DEPENDENCY_KEYS, SUFFIXES, Package
+from escapes.environments.ecosystems.tools import made_with
 from escapes.environments.project import Project
 from escapes.environments.recipe import DEPENDENCIES, Recipe
 from escapes.records.base import digest
@@ -45,11 +46,12 @@ class Node:
         if not any(package.dependencies for package in plan.packages) and len(plan.packages) == 1:
             yield plan.empty()
             return
+        lenient = plan.files(exact=False)
         if plan.lock:
             yield plan.installing(f"with_{plan.manager} locked", plan.files(exact=True))
-            lenient = plan.files(exact=False)
-            yield plan.installing(f"with_{plan.manager} {project.cutoffs[1]}", lenient)
-        unlocked = {path: text for path, text in plan.files(exact=False).items() if path != plan.lock}
+            for cutoff in project.cutoffs:
+                yield plan.installing(f"with_{plan.manager} {cutoff}", lenient)
+        unlocked = {path: text for path, text in lenient.items() if path != plan.lock}
         for cutoff in project.cutoffs:
             yield plan.installing(f"with_{plan.dating_manager} {cutoff}", unlocked)
 
@@ -139,7 +141,7 @@ class _Plan:
 
     def installing(self, command: str, files: dict[str, bytes]) -> Recipe:
         folder = shlex.quote(self.root.folder or ".")
-        install = f"(cd {folder}\n. {_INSIDE}/install.sh\n{command}\nfinish)"
+        install = f"(cd {folder}\n. {_INSIDE}/install.sh\n{command}\nfinish) {made_with('node', '--version')}"
         return replace(self.empty(), files=files, install=install)
 
     def _link_by_name(self) -> str:

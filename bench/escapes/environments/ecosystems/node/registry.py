@@ -1,14 +1,11 @@
 """The registries that this user's own npm would use."""
 
-import functools
 import os
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
+from escapes.environments.ecosystems.tools import answer
 from escapes.environments.registries import Registries
-from escapes.errors import MissingTool
 
 _SETTING = re.compile(r"""^\s*([^#;\s=][^=\n]*?)\s*=\s*["']?(.*?)["']?\s*$""", re.M)
 
@@ -23,7 +20,10 @@ def connect(registries: Registries, cutoff: str) -> dict[str, str]:
         url = url.rstrip("/") + "/"
         return registries.reach(url, _authorization(url, settings))
 
-    default = inside(variables.get("npm_config_registry") or settings.get("registry") or _npm_default())
+    chosen = variables.get("npm_config_registry") or settings.get("registry")
+    if not (chosen := chosen or answer("npm", "config", "get", "registry")):
+        return {}
+    default = inside(chosen)
     scopes = [f"{key}={inside(url)}" for key, url in settings.items() if re.fullmatch(r"@.+:registry", key)]
     return {
         "npm_config_registry": default,
@@ -46,11 +46,3 @@ def _authorization(url: str, settings: dict[str, str]) -> str | None:
         ):
             return f"{'Basic' if kind == '_auth' else 'Bearer'} {settings[key]}"
     return None
-
-
-@functools.cache
-def _npm_default() -> str:
-    if not shutil.which("npm"):
-        raise MissingTool("Node.js and npm are needed to install a JavaScript product's dependencies")
-    asked = subprocess.run(["npm", "config", "get", "registry"], cwd="/", capture_output=True, text=True)
-    return asked.stdout.strip()

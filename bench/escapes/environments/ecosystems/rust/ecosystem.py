@@ -11,6 +11,7 @@ from pathlib import Path
 from escapes.environments.ecosystems.manifests import main_folder
 from escapes.environments.ecosystems.rust import registry
 from escapes.environments.ecosystems.rust.crates import crates
+from escapes.environments.ecosystems.tools import made_with
 from escapes.environments.layers import install
 from escapes.environments.project import Project
 from escapes.environments.recipe import DEPENDENCIES, Recipe
@@ -34,6 +35,14 @@ _ENV = {
 }
 _SETTINGS = (".cargo/config.toml", ".cargo/config")
 _PROGRAM = re.compile(r"src/bin/[^/]+(/main)?\.rs")
+_USE_MIRROR = """[ -z "$CARGO_MIRROR" ] || ( mkdir -p $CARGO_HOME; cd $CARGO_HOME
+echo "source = { crates-io.replace-with = 'mirror', mirror.registry = '$CARGO_MIRROR' }" >config.toml; )"""
+# Those in the lock are earlier releases, which a dependency needs.
+_EVICT = r"""for copy in $CARGO_HOME/registry/{src,cache}/*/*; do
+  [[ $(basename "$copy" .crate) =~ ^($own)-([0-9]+\.[0-9]+\..*)$ ]] || continue
+  grep -sA1 -xF "name = \"${BASH_REMATCH[1]}\"" $CARGO_HOME/../Cargo.lock |
+    grep -qxF "version = \"${BASH_REMATCH[2]}\"" || rm -rf "$copy"
+done"""
 
 
 class Rust:
@@ -44,31 +53,27 @@ class Rust:
         if (folder := main_folder(project, "Cargo.toml", self.suffixes)) is None:
             return
         bare, files = self.bare(project), _skeleton(project)
+        if not any(b"dependencies" in text for text in files.values()):
+            yield replace(bare, install="", start=_USE_MIRROR)
+            return
         files["install.sh"] = Path(__file__).with_name("install.sh").read_bytes()
-
-        def recipe(resolve: str, lock: dict[str, bytes]) -> Recipe:
-            steps = [". ./install.sh", f"cd {shlex.quote(folder or '.')}", resolve, "warm"]
-            plain = replace(bare, files=files | lock, install="\n".join(steps), start=_start(folder))
-            _install_from_seed(plain, project)
-            return plain
-
-        if lock := project.read(posixpath.join(folder, "Cargo.lock")):
-            yield recipe("cargo fetch", lock)
-        for cutoff in project.cutoffs:
-            yield recipe(f"as_of {cutoff}", {})
+        lock = project.read(posixpath.join(folder, "Cargo.lock"))
+        ways = [("cargo fetch --locked", lock)] if lock else []
+        for resolve, locks in [*ways, *((f"as_of {cutoff}", {}) for cutoff in project.cutoffs)]:
+            steps = [bare.install, ". ./install.sh", f"cd {shlex.quote(folder or '.')}", resolve, "warm"]
+            recipe = replace(bare, files=files | locks, install="\n".join(steps), start=_start(folder))
+            _install_from_seed(recipe, project)
+            yield recipe
 
     def bare(self, project: Project) -> Recipe:
-        names = "|".join(
-            sorted({crate.name for crate in crates(project) if re.fullmatch(r"[\w-]+", crate.name)})
+        names = sorted({crate.name for crate in crates(project) if re.fullmatch(r"[\w-]+", crate.name)})
+        return Recipe(
+            name="rust",
+            install=f"{_USE_MIRROR} {made_with('rustc', '--version')}",
+            evict=f"own='{'|'.join(names)}'\n{_EVICT}",
+            env=_ENV,
+            connect=registry.connect,
         )
-        # Those in the lock are earlier releases that a dependency needs.
-        evict = f"""\
-for copy in {_DEPS}/home/registry/{{src,cache}}/*/*; do
-  [[ ${{copy##*/}} =~ ^({names})-([0-9]+\\.[0-9]+\\..*)$ ]] || continue
-  grep -sA1 -xF "name = \\"${{BASH_REMATCH[1]}}\\"" {_DEPS}/Cargo.lock |
-    grep -qxF "version = \\"${{BASH_REMATCH[2]%.crate}}\\"" || rm -rf "$copy"
-done"""
-        return Recipe(name="rust", evict=evict, env=_ENV, connect=registry.connect)
 
 
 def _install_from_seed(recipe: Recipe, project: Project) -> None:

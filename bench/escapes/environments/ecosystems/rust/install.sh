@@ -1,9 +1,3 @@
-mkdir -p "$CARGO_HOME"
-if [ -n "$CARGO_MIRROR" ]; then
-  printf '[source.crates-io]\nreplace-with = "mirror"\n[source.mirror]\nregistry = "%s"\n' "$CARGO_MIRROR" \
-    >"$CARGO_HOME/config.toml"
-fi
-
 as_of() {
   if cargo generate-lockfile --help | grep -q -e --publish-time; then
     RUSTC_BOOTSTRAP=1 cargo generate-lockfile -Z unstable-options --publish-time "$1"

@@ -22,6 +22,8 @@ module.exports = function MochaReporter(runner) {
   (function prune(suite) {
     suite.bail(false);
     suite.tests = suite.tests.filter((test) => (test.file || file) === file && isWanted(name(test)));
+    // On a busy machine, a sound test can take longer than Mocha's default.
+    suite.tests.filter((test) => test.timeout() === 2000).forEach((test) => test.timeout(10000));
     suite.suites.forEach(prune);
   })(runner.suite);
   runner.on("test", (test) => say("start", name(test)));

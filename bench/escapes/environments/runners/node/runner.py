@@ -69,8 +69,8 @@ def _run(sandbox: Sandbox, path: str, call: Call, only: list[str]) -> Part:
         summary = read_result(written, "summary.json")
     error = ending(outcome) if outcome.exceeded else outcome.output
     if call.framework in ("jest", "vitest"):
-        results = _from_summary(summary, path)
-        error = error if outcome.exceeded or f"{CHECKOUT}/{path}" in summary else ""
+        results, message = _from_summary(summary, path)
+        error = error if outcome.exceeded else message
     elif call.framework not in ("mocha", "jasmine"):
         results |= _from_tap(call.framework, outcome)
     has_failed_to_load = not results and outcome.exit_code not in (0, 126, 127) and error
@@ -91,21 +91,24 @@ def _from_events(text: str, outcome: Outcome) -> dict[str, Result]:
     return results
 
 
-def _from_summary(text: str, path: str) -> dict[str, Result]:
-    """Jest's JSON, which Vitest writes too."""
+def _from_summary(text: str, path: str) -> tuple[dict[str, Result], str]:
+    """From Jest's JSON, which Vitest writes too: the file's results, and its own error."""
     results: dict[str, Result] = {}
-    with suppress(ValueError, TypeError, KeyError, AttributeError):
-        for file in json.loads(text)["testResults"]:
-            for test in file["assertionResults"] if file["name"] == f"{CHECKOUT}/{path}" else ():
-                if test["status"] in ("passed", "failed"):
-                    name = _text(" > ".join(filter(None, [*test["ancestorTitles"], test["title"]])))
-                    detail = _text("\n".join(test.get("failureMessages") or ()))
-                    _record(results, name, Result(passed=test["status"] == "passed", detail=detail))
-    return results
+    with suppress(ValueError, TypeError, KeyError, AttributeError, StopIteration):
+        file = next(file for file in json.loads(text)["testResults"] if file["name"] == f"{CHECKOUT}/{path}")
+        for test in file["assertionResults"]:
+            if test["status"] in ("passed", "failed"):
+                name = _text(" > ".join(filter(None, [*test["ancestorTitles"], test["title"]])))
+                detail = _text("\n".join(test.get("failureMessages") or ()))
+                _record(results, name, Result(passed=test["status"] == "passed", detail=detail))
+        return results, _text(file.get("message") or "")
+    return results, ""
 
 
 def _from_tap(framework: str, outcome: Outcome) -> dict[str, Result]:
     text = outcome.stdout
+    if re.search(r"^# tests 0$", text, re.M):  # AVA makes a point of an error in loading.
+        return {}
     if framework == "tape":  # Its points are assertions, under a comment that names the test.
         tests = re.findall(r"^# (.*)\n((?:(?!# ).*\n)*)", text, re.M)
         point = re.compile(r"^((?:not )?ok \d+)(?!.*# (?:SKIP|TODO)).*", re.M)
