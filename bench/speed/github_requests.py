@@ -1,4 +1,4 @@
-"""Requests to mine Cython since 2026-01-01, counted on the stand-in, and the links that they find.
+"""Requests to mine Cython since 2026-01-01 on the stand-in, and whether they give the dump's set.
 
 Set ESCAPES_SWEBENCH to a folder with swebench 5.0.2 to count its collector too:
     pip install --target DIR --no-deps swebench==5.0.2
@@ -14,8 +14,11 @@ from pathlib import Path
 
 import settings
 
-from escapes.mine.cloning import clone_product
+from escapes.git.repo import Repo
 from escapes.mine.stage import mine_product
+from escapes.sets.assemble import assemble
+from escapes.sets.freeze import freeze
+from escapes.verify.stage import verify_product
 
 sys.path.append(str(Path(__file__).parents[2] / "tests"))
 from support.github_rest import RestStandIn
@@ -34,11 +37,10 @@ build_dataset.main("pulls.jsonl", "instances.jsonl", "made-up")
 """
 
 
-def timed(label, workspace):
-    start = sum(os.times()[:4])
-    tracker = mine_product(workspace, workspace.config.products[0])
-    print(f"{label}: {len(tracker.issues)} closed issues, {sum(os.times()[:4]) - start:.2f} s CPU")
-    return tracker
+def frozen(workspace):
+    verify_product(workspace, workspace.config.products[0], execute=False)
+    assemble(workspace)
+    return freeze(workspace)
 
 
 def count_requests(label, github, workspace):
@@ -79,17 +81,18 @@ def count_swebench(folder, dump, repo, root):
 def main(root):
     dump = settings.corpus() / "trackers" / PRODUCT.replace("/", "__")
     product = {"repo": PRODUCT, "clone": str(settings.clone(PRODUCT))}
-    offline = [product | {"tracker": str(dump)}]
-    workspace = make_workspace(root, products=offline)
-    repo = clone_product(workspace, workspace.config.products[0])
-    from_dump = timed("Dump since 2026", workspace)
-    timed("The same again", workspace)
-    timed("Dump since 2018", make_workspace(root, products=offline, snapshot="2018-01-01"))
+    offline = make_workspace(root / "dump", products=[product | {"tracker": str(dump)}])
+    from_dump = mine_product(offline, offline.config.products[0])
+    repo = Repo(offline.clone(PRODUCT))
     os.environ["GITHUB_TOKEN"] = TOKEN
     with StandIn.of_dump(PRODUCT, dump, repo) as github:
-        workspace = make_workspace(root, products=[product], github={"api_url": github.api_url})
-        from_api = count_requests("API since 2026", github, workspace)
-        count_requests("The same again", github, workspace)
+        online = make_workspace(root / "api", products=[product], github={"api_url": github.api_url})
+        from_api = count_requests("API since 2026", github, online)
+        count_requests("The same again", github, online)
+    for source, workspace in (("dump", offline), ("API", online)):
+        bugs = frozen(workspace)
+        live = [entry.issue.number for entry in bugs.entries if entry.snapshot.live]
+        print(f"The set from the {source}: {bugs.hash[:16]}, {len(bugs.entries)} entries, live", *live)
     compare(from_dump, from_api)
     check_links(from_api)
     if folder := os.environ.get("ESCAPES_SWEBENCH"):

@@ -13,7 +13,6 @@ from pathlib import Path
 import settings
 import tomli_w
 
-from escapes.mine.cloning import clone_product
 from escapes.mine.stage import mine_product
 from escapes.verify.stage import verify_product
 from escapes.workspace.layout import CONFIG_FILE, Workspace
@@ -29,7 +28,6 @@ def mined_workspace(root):
         tomli_w.dumps({"name": "truth", "snapshot": SNAPSHOT, "products": [product]})
     )
     workspace = Workspace.open(root)
-    clone_product(workspace, workspace.product(PRODUCT))
     mine_product(workspace, workspace.product(PRODUCT))
     return workspace
 

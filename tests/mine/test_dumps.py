@@ -75,6 +75,17 @@ def test_a_damaged_dump_is_refused_with_the_place(project, monkeypatch, name, co
         project.mine(project.dump)
 
 
+def test_a_dump_past_the_limit_is_refused_as_saved_or_once_unzipped(project, monkeypatch, tmp_path):
+    with (huge := tmp_path / "huge.jsonl").open("wb") as file:
+        file.truncate(files.LARGEST_DUMP + 1)
+    with pytest.raises(InputError, match=r"huge.jsonl is over 8 GiB"):
+        project.mine(huge)
+    monkeypatch.setattr(files, "LARGEST_DUMP", 1000)
+    (zipped := tmp_path / "issues.jsonl.gz").write_bytes(gzip.compress(b"\n" * 1001))
+    with pytest.raises(InputError, match=r"issues.jsonl.gz is over"):
+        project.mine(zipped)
+
+
 def test_a_missing_empty_or_foreign_dump_is_refused(project):
     with pytest.raises(InputError, match="does not exist"):
         project.mine(project.dump)

@@ -5,6 +5,7 @@ import pytest
 from escapes.errors import InputError
 from escapes.records.entry import Verification
 from escapes.verify import evidence, running, workers
+from escapes.verify.rules import Rules
 from escapes.verify.stage import verify_product
 from escapes.workspace.development import development_products
 from escapes.workspace.files import read_record
@@ -93,12 +94,14 @@ def test_a_development_list_that_cannot_be_read_is_an_error(tmp_path, text, mess
         development_products(workspace)
 
 
-def test_a_missing_blob_costs_only_the_issue_whose_fix_needs_it(project):
+@pytest.mark.parametrize("in_the_work_tree", [False, True])
+def test_a_missing_blob_costs_only_the_issue_whose_fix_needs_it(project, in_the_work_tree):
     project.commit({"other.py": "x = 1\n"}, at="2025-07-01")
     good, bad = project.fix(), project.commit({"other.py": "x = 2\n"}, at="2026-03-02")
     blob = project.git("rev-parse", f"{bad}:other.py")
     (project.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
-    (project.path / "other.py").unlink()
+    if not in_the_work_tree:
+        (project.path / "other.py").unlink()
     found = project.verify(make_issue(project.change(good)), make_issue(project.change(bad), number=2))
     assert [it.rule for it in found.candidates] == [None, 4]
     assert found.candidates[1].reason == "the clone lacks the content of other.py, which its fix changes"
@@ -117,10 +120,27 @@ def test_a_repeat_reads_no_fix_again_unless_its_record_is_damaged(project, monke
     first = project.verify(issue)
     with monkeypatch.context() as patch:
         patch.setattr(evidence, "fix_sites", None)
-        assert project.verify(issue) == first
+        assert project.verify(issue, make_issue(number=2)).entries == first.entries
     for path in project.workspace.cache.rglob("*.json"):
         path.write_text("{")
     assert project.verify(issue) == first
+
+
+def test_a_repeat_judges_nothing_until_an_input_or_the_result_changes(tmp_path, monkeypatch):
+    project = Project(tmp_path, development_lists=["dev.txt"])
+    (tmp_path / "dev.txt").write_text("")
+    fix = project.fix()
+    issue = make_issue(project.change(fix))
+    first = project.verify(issue)
+    with monkeypatch.context() as patch:
+        patch.delattr(Rules, "judge")
+        assert project.verify(issue) == first
+    project.workspace.verification(PRODUCT).write_text("{")
+    assert project.verify(issue) == first
+    (tmp_path / "dev.txt").write_text(PRODUCT)
+    assert project.verify(issue).candidates[0].rule == 6
+    project.git("revert", "--no-edit", fix, at="2026-03-02")
+    assert project.verify(issue).candidates[0].rule == 3
 
 
 def test_workers_give_the_same_bytes_in_another_folder(tmp_path, monkeypatch):

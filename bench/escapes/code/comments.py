@@ -1,4 +1,4 @@
-"""A file's lines without their comments. It is a scan and not a parse, since it runs on every changed file."""
+"""A file's lines without their comments. A scan and not a parse, since it runs on every changed file."""
 
 import re
 from functools import cache
@@ -36,7 +36,7 @@ _QUOTED = b'\n"'
 def code_lines(path: str, content: bytes) -> list[bytes]:
     """One item a line, with comments and docstrings removed.
 
-    A line that starts inside a string gets a quote in front, so that it never passes for a blank or a statement.
+    A line that starts inside a string gets a quote in front, so it never passes for a blank or a statement.
     """
     scanner = _scanner(language(path))
     if not scanner:

@@ -1,6 +1,7 @@
 """What a file is for, and what it is written in, judging by its path."""
 
 import re
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -88,6 +89,7 @@ _MANIFEST = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def language(path: str) -> str | None:
     return _LANGUAGES.get(PurePosixPath(path).suffix.lower())
 

@@ -13,6 +13,7 @@ class Ancestry:
         self._repo = repo
         self._lock = Lock()
         self._tips: list[str] = []
+        self._arrivals: dict[str, dict[str, str]] = {}
         self.parents: dict[str, list[str]] = {}
         self.seconds: dict[str, int] = {}
         self.depth: dict[str, int] = {}
@@ -51,6 +52,19 @@ class Ancestry:
                     seen.add(parent)
                     waiting.append(parent)
         return commit in seen
+
+    def arrivals(self, tip: str) -> dict[str, str]:
+        """For each commit that `tip` holds, the first-parent commit that brought it, which may be itself."""
+        if tip not in self._arrivals:
+            found: dict[str, str] = {}
+            for arrival in reversed(list(self.first_parents(tip))):
+                pending = [arrival]
+                while pending:
+                    if (sha := pending.pop()) not in found:
+                        found[sha] = arrival
+                        pending += self.parents[sha]
+            self._arrivals[tip] = found
+        return self._arrivals[tip]
 
 
 @lru_cache(maxsize=4)

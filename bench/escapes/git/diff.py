@@ -9,7 +9,8 @@ from escapes.git.repo import GitError, Repo
 
 _DIFF = ("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules")
 _PATCH = ("--patch", "--unified=0", "--full-index", "--text", "--find-renames", "--diff-algorithm=myers")
-_RECORD = re.compile(rb":\d+ \d+ (\w+) (\w+) (?:R\d+\0([^\0]+)|\w)\0([^\0]+)\0")
+_RECORD = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|\w)\0([^\0]+)\0")
+_LINK = b"120000"
 _BLOBS = re.compile(rb"\nindex (\w+)\.\.(\w+)")
 _HUNK = re.compile(rb"(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
@@ -17,9 +18,12 @@ _HUNK = re.compile(rb"(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 class MissingBlob(GitError):
     """A change touches a file whose content this clone lacks."""
 
-    def __init__(self, message: str, paths: Sequence[str] = ()) -> None:
-        super().__init__(message)
+    def __init__(self, paths: Sequence[str]) -> None:
+        super().__init__(paths)
         self.paths = paths
+
+    def __str__(self) -> str:
+        return f"This clone lacks the content of {', '.join(self.paths)}. Use one made without --filter."
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class FileChange:
     hunks: tuple[Hunk, ...]
     old_blob: str | None
     new_blob: str | None
+    is_link: bool
 
     @property
     def path(self) -> str:
@@ -54,11 +59,7 @@ def changes(repo: Repo, before: str, after: str, paths: Sequence[str] = ()) -> l
         output = repo.run(*_DIFF, *_PATCH, "--end-of-options", before, after, "--", *paths)
     except GitError:
         if missing := _missing(repo, _listed(repo, before, after, paths)):
-            raise MissingBlob(
-                f"The change from {before[:10]} to {after[:10]} touches {', '.join(missing)}, whose content "
-                "this clone lacks. Use a full clone, made without --filter.",
-                missing,
-            ) from None
+            raise MissingBlob(missing) from None
         raise
     listing, _, patch = output.partition(b"\0\0")
     hunks = _hunks_by_blobs(patch)
@@ -88,10 +89,12 @@ def _missing(repo: Repo, files: list[FileChange]) -> list[str]:
 
 def _files(listing: bytes) -> list[FileChange]:
     files = []
-    for old, new, renamed_from, path in _RECORD.findall(listing):
+    for *modes, old, new, renamed_from, path in _RECORD.findall(listing):
         old_blob, new_blob = _blob(old), _blob(new)
         old_path, new_path = os.fsdecode(renamed_from or path), os.fsdecode(path)
-        files.append(FileChange(old_blob and old_path, new_blob and new_path, (), old_blob, new_blob))
+        files.append(
+            FileChange(old_blob and old_path, new_blob and new_path, (), old_blob, new_blob, _LINK in modes)
+        )
     return files
 
 

@@ -1,44 +1,46 @@
-"""Files of many commits, read one at a time through a single git process."""
+"""Files of many commits, read one at a time through git processes that stay open."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO
+from functools import cache, lru_cache
+from subprocess import Popen
 
 from escapes.git.repo import GitError, Repo
 
 
 class Objects:
-    def __init__(self, questions: IO[bytes], answers: IO[bytes]) -> None:
-        self._questions, self._answers = questions, answers
+    def __init__(self, repo: Repo, headers: Popen[bytes], contents: Popen[bytes]) -> None:
+        self._repo, self._headers, self._contents = repo, headers, contents
+        # A search goes over the same few versions several times.
+        self.blob = cache(self._blob)
+        self.content = lru_cache(maxsize=32)(self._content)
 
-    def blob(self, commit: str, path: str) -> str | None:
+    def _blob(self, commit: str, path: str) -> str | None:
         """The SHA of a file's content, unless the commit has no such file or this clone lacks it."""
-        name = os.fsencode(f"{commit}:{path}")
-        header = self._ask(b"info", name)
+        name = f"{commit}:{path}"
+        if "\n" in path:  # It would be read as two questions.
+            name = next((file.blob for file in self._repo.files(commit) if file.path == path), commit)
+        header = _ask(self._headers, name)
         return header[0].decode() if header and header[1] == b"blob" else None
 
-    def content(self, blob: str | None) -> bytes:
-        header = self._ask(b"contents", blob.encode()) if blob else None
-        if not header:
-            return b""
-        content = self._answers.read(int(header[2]))
-        self._answers.read(1)
-        return content
+    def _content(self, blob: str | None) -> bytes:
+        header = _ask(self._contents, blob) if blob else None
+        assert self._contents.stdout
+        return self._contents.stdout.read(int(header[2]) + 1)[:-1] if header else b""
 
-    def _ask(self, command: bytes, name: bytes) -> list[bytes] | None:
-        if b"\n" in name:  # It would be read as two questions.
-            return None
-        self._questions.write(b"%b %b\n" % (command, name))
-        self._questions.flush()
-        header = self._answers.readline()
-        if not header:
-            raise GitError(f"git cat-file stopped while reading {os.fsdecode(name)}.")
-        return None if header.endswith(b" missing\n") else header.split()
+
+def _ask(git: Popen[bytes], name: str) -> list[bytes] | None:
+    assert git.stdin and git.stdout
+    git.stdin.write(os.fsencode(name) + b"\n")
+    git.stdin.flush()
+    if not (header := git.stdout.readline()):
+        raise GitError(f"git cat-file stopped while reading {name}.")
+    return None if header.endswith(b" missing\n") else header.split()
 
 
 @contextmanager
 def open_objects(repo: Repo) -> Iterator[Objects]:
-    with repo.start("cat-file", "--batch-command") as process:
-        assert process.stdin and process.stdout
-        yield Objects(process.stdin, process.stdout)
+    # One process with `--batch-command` would do, but that needs a newer git than some systems ship.
+    with repo.start("cat-file", "--batch-check") as headers, repo.start("cat-file", "--batch") as contents:
+        yield Objects(repo, headers, contents)

@@ -94,6 +94,14 @@ class Repo:
         )
         return next((sha for seconds, sha in lines if _instant(seconds) < instant), None)
 
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository").strip() == "true"
+
+    def state(self) -> str:
+        """It changes when a ref moves, and when history is deepened or missing blobs arrive."""
+        refs = self.text("for-each-ref", "--format=%(HEAD) %(refname) %(objectname)")
+        return f"{refs}{self.text('count-objects', '-v')}{self.is_shallow()}"
+
     def is_ancestor(self, ancestor: str, descendant: str) -> bool:
         return not self.run("rev-list", "-1", ancestor, f"^{descendant}", "--")
 

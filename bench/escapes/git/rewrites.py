@@ -3,9 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import accumulate
 
 from escapes.git.diff import FileChange, Hunk
+from escapes.git.tokens import Tokens, tokens
 
 CodeLines = Callable[[str, bytes], list[bytes]]
 """Given a path and some text of that file, its lines without comments."""
@@ -15,6 +17,7 @@ _LAYOUT = b" \t\r\f\\,;'\"(){}"
 # Less than this may match by chance, or be a reordering of statements, which is a change of meaning.
 _MOVED_LINES, _MOVED_BYTES = 3, 60
 _MOST_MATCHES = 20
+_NEAR = 10
 
 
 class _Text:
@@ -27,6 +30,10 @@ class _Text:
         self.starts = list(accumulate(map(len, pieces), initial=0))
         self.breaks = set(self.starts)
 
+    @cached_property
+    def tokens(self) -> list[Tokens]:
+        return list(map(tokens, self.lines))
+
     def line_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
 
@@ -35,6 +42,13 @@ class Rewrites:
     def __init__(self, changed: list[FileChange], code_lines: CodeLines) -> None:
         self._changed, self._code_lines = changed, code_lines
         self._texts: dict[int, _Text] = {}
+        # With their bare text, which rules most of them out before their comments need be found.
+        self._removals = [
+            (change.path, hunk, b"".join(hunk.removed).translate(None, _LAYOUT))
+            for change in changed
+            for hunk in change.hunks
+            if hunk.removed
+        ]
 
     def earlier(self, path: str, line: int) -> tuple[str, int] | None:
         """The line's path and number in the parent, or None if the commit wrote it."""
@@ -49,13 +63,34 @@ class Rewrites:
                 shift = hunk.old.stop - hunk.new.stop
         return (change.old_path, line + shift) if change.old_path else None
 
+    def may_have_moved(self, path: str, line: int) -> bool:
+        """Whether a line that the commit wrote is among enough others to have come from another file."""
+        return len(self._hunk(path, line)[1].added) >= _MOVED_LINES
+
+    def replaced(self, path: str, line: int) -> tuple[Tokens, dict[tuple[str, int], Tokens]]:
+        """A line that the commit wrote, and those that it removed nearest to there."""
+        change, hunk = self._hunk(path, line)
+        index = line - hunk.new.start
+        near = sorted(
+            range(len(hunk.old))[max(index - _NEAR, 0) : index + _NEAR], key=lambda at: abs(at - index)
+        )
+        former = self._text(change.path, hunk.removed).tokens
+        return self._text(path, hunk.added).tokens[index], {
+            (change.path, hunk.old[at]): former[at] for at in near
+        }
+
+    def _hunk(self, path: str, line: int) -> tuple[FileChange, Hunk]:
+        changes = (change for change in self._changed if change.new_path == path)
+        return next((change, hunk) for change in changes for hunk in change.hunks if line in hunk.new)
+
     def _rewritten(self, path: str, own: Hunk, index: int) -> tuple[str, int] | None:
         added, found = self._text(path, own.added), []
-        for change in self._changed:
-            for hunk in (hunk for hunk in change.hunks if hunk.removed):
-                for old_index, lines, size in _matches(added, index, self._text(change.path, hunk.removed)):
+        sought = added.joined[added.starts[index] : added.starts[index + 1]]
+        for source, hunk, bare in self._removals:
+            if hunk is own or (len(own.added) >= _MOVED_LINES and sought in bare):
+                for old_index, lines, size in _matches(added, index, self._text(source, hunk.removed)):
                     if hunk is own or (lines >= _MOVED_LINES and size >= _MOVED_BYTES):
-                        found.append((size, -abs(old_index - index), change.path, hunk.old[old_index]))
+                        found.append((size, -abs(old_index - index), source, hunk.old[old_index]))
         return max(found)[2:] if found else None
 
     def _text(self, path: str, lines: tuple[bytes, ...]) -> _Text:

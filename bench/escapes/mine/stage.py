@@ -8,12 +8,12 @@ from escapes.mine.dump.files import dump_files
 from escapes.mine.dump.source import read_dump
 from escapes.mine.facts import Facts
 from escapes.mine.links import linked_issues
-from escapes.records.base import digest
 from escapes.records.config import Product
 from escapes.records.tracker import Tracker
 from escapes.workspace.files import json_lines, read_record, write_bytes
 from escapes.workspace.layout import Workspace, folder_name
 from escapes.workspace.locks import locked
+from escapes.workspace.stamps import Stamp, code_version, file_states
 
 
 def mine_product(workspace: Workspace, product: Product) -> Tracker:
@@ -30,21 +30,14 @@ def mine_product(workspace: Workspace, product: Product) -> Tracker:
             return _store(workspace, product.repo, clone_product(workspace, product), facts)
 
 
-def _mine_dump(workspace: Workspace, product: str, repo: Repo, files: list[Path], stamp: Path) -> Tracker:
-    """The stamp ties a stored tracker to the dump, the clone, the window and the code that gave it."""
+def _mine_dump(workspace: Workspace, product: str, repo: Repo, files: list[Path], place: Path) -> Tracker:
     config, stored = workspace.config, workspace.tracker(product)
-    states = ((file, file.stat()) for file in (*files, *sorted(Path(__file__).parent.rglob("*.py"))))
-    inputs = digest(
-        [
-            *(f"{file} {state.st_size} {state.st_mtime_ns} {state.st_ctime_ns}" for file, state in states),
-            repo.text("for-each-ref", "--format=%(HEAD) %(refname) %(objectname)", "refs/heads"),
-            f"{config.snapshot} {config.until}",
-        ]
-    )
-    if stamp.exists() and stored.exists() and stamp.read_text() == inputs + digest(stored.read_bytes()):
+    window, code = f"{config.snapshot} {config.until}", code_version("mine", "git", "records")
+    stamp = Stamp(place, stored, [file_states(files), repo.state(), window, code])
+    if stamp.holds():
         return read_record(stored, Tracker)
     tracker = _store(workspace, product, repo, read_dump(files, product, repo, config.snapshot))
-    write_bytes(stamp, (inputs + digest(stored.read_bytes())).encode())
+    stamp.renew()
     return tracker
 
 

@@ -1,7 +1,6 @@
 """Answers from git, kept by what was asked and by the code that answered."""
 
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,12 +9,14 @@ from pydantic import JsonValue
 from escapes.errors import InputError
 from escapes.records.base import Record, digest
 from escapes.workspace.files import read_record, write_record
+from escapes.workspace.stamps import code_version
 
 R = TypeVar("R", bound=Record)
+CODE = ("verify", "code", "git", "records")
 
 
 def place(folder: Path, question: JsonValue) -> Path:
-    return folder / f"{digest([_code_version(), question])}.json"
+    return folder / f"{digest([code_version(*CODE), question])}.json"
 
 
 def remembered(path: Path, kind: type[R], answer: Callable[[], R]) -> R:
@@ -25,10 +26,3 @@ def remembered(path: Path, kind: type[R], answer: Callable[[], R]) -> R:
         record = answer()
         write_record(path, record)
         return record
-
-
-@cache
-def _code_version() -> str:
-    package = Path(__file__).parent.parent
-    sources = sorted(path for part in ("verify", "code", "git") for path in (package / part).rglob("*.py"))
-    return digest(b"".join(path.read_bytes() for path in sources))

@@ -25,7 +25,7 @@ class Mainline:
         graph = ancestry(repo)
         graph.load(self.head)
         self.parents = graph.parents
-        self._arrivals = self._find_arrivals(list(graph.first_parents(self.head)))
+        self._arrivals = graph.arrivals(self.head)
         # Deepening a shallow clone changes these, and with them what blame can say.
         self.roots = sorted(sha for sha in self._arrivals if not self.parents[sha])
 
@@ -79,16 +79,6 @@ class Mainline:
                     return revert
         return None
 
-    def _find_arrivals(self, line: list[str]) -> dict[str, str]:
-        arrivals: dict[str, str] = {}
-        for arrival in reversed(line):
-            pending = [arrival]
-            while pending:
-                if (sha := pending.pop()) not in arrivals:
-                    arrivals[sha] = arrival
-                    pending += self.parents[sha]
-        return arrivals
-
 
 def _pulls(pattern: re.Pattern[str], message: str) -> list[int]:
     return [int("".join(groups)) for groups in pattern.findall(message)]
@@ -99,13 +89,9 @@ def snapshot_commit(repo: Repo, snapshot: datetime, name: str) -> str:
         raise InputError(f"{name} has no commits on its default branch: check the clone")
     if sha := repo.commit_before(snapshot):
         return sha
-    if is_shallow(repo):
+    if repo.is_shallow():
         raise InputError(
             f"The clone of {name} is shallow, and stops short of {snapshot:%Y-%m-%d}: "
             "run `git fetch --unshallow` in it"
         )
     raise InputError(f"{name} has no commit before {snapshot:%Y-%m-%d %H:%M} UTC: choose a later snapshot")
-
-
-def is_shallow(repo: Repo) -> bool:
-    return repo.text("rev-parse", "--is-shallow-repository").strip() == "true"

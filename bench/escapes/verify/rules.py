@@ -133,5 +133,5 @@ class Rules:
             )
         log.warning("%s#%d is left out: %r", self.product.repo, issue.number, error)
         if isinstance(error, GitError):
-            return Rejection(4, "git can't read its fix in this clone")
-        return Rejection(4, f"Escapes failed to read its fix ({type(error).__name__})")
+            return Rejection(4, "git can't read its fix in this clone", may_pass=True)
+        return Rejection(4, f"Escapes failed to read its fix ({type(error).__name__})", may_pass=True)

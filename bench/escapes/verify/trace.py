@@ -9,7 +9,7 @@ from escapes.errors import InputError
 from escapes.git.repo import GitError, Repo
 from escapes.sandbox.files import scratch_folder
 from escapes.verify.evidence import Evidence, Question, read_evidence, undated
-from escapes.verify.mainline import is_shallow, snapshot_commit
+from escapes.verify.mainline import snapshot_commit
 from escapes.verify.running import Execution
 from escapes.verify.workers import CORES
 
@@ -42,7 +42,7 @@ def _question(repo: Repo, revision: str, snapshot_sha: str | None) -> Question:
     commit = repo.commit(fix)
     if commit.parents:
         return Question(pre_fix=commit.parents[0], fix=fix, snapshot_sha=snapshot_sha, words=commit.message)
-    if is_shallow(repo):
+    if repo.is_shallow():
         raise InputError(f"{repo.path} is shallow, and ends at {fix[:10]}: run `git fetch --unshallow` in it")
     raise InputError(f"{fix[:10]} is the first commit, so it fixes nothing: give the commit of a fix")
 

@@ -12,6 +12,8 @@ from escapes.errors import InputError
 
 LARGEST_OBJECT = 64 * 2**20
 """Bytes in a line of JSON Lines, or in a JSON file, once unzipped."""
+LARGEST_DUMP = 8 * 2**30
+"""Bytes in all of a product's files as saved, and in any one of them once unzipped."""
 _SUFFIX = r"\.(?:json|jsonl|ndjson)(?:\.gz)?"
 _LISTS = re.compile(rf"(?:issues|pulls){_SUFFIX}", re.IGNORECASE)
 _ITEM = re.compile(rf"\d+{_SUFFIX}", re.IGNORECASE)
@@ -20,6 +22,19 @@ _LINES = re.compile(r"\.(?:jsonl|ndjson)(?:\.gz)?$", re.IGNORECASE)
 
 def dump_files(path: Path, product: str) -> list[Path]:
     """`path` is one file, a repository's folder, or the top of a python-github-backup of many."""
+    files = _find(path, product)
+    _check_size(path, sum(file.stat().st_size for file in files if file.exists()))
+    return files
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > LARGEST_DUMP:
+        raise InputError(
+            f"{path} is over {LARGEST_DUMP // 2**30} GiB: dump only the issues since the snapshot"
+        )
+
+
+def _find(path: Path, product: str) -> list[Path]:
     if path.is_file():
         return [path]
     if not path.is_dir():
@@ -54,7 +69,9 @@ def _files_in(folder: Path) -> list[Path]:
 
 def objects(path: Path) -> Iterator[tuple[str, Any]]:
     """Each JSON object with its place. An array, such as a page of the REST API, gives its items."""
+    size = 0
     for place, content in _documents(path):
+        _check_size(path, size := size + len(content))
         if len(content) > LARGEST_OBJECT:
             raise InputError(
                 f"{place} is over {LARGEST_OBJECT // 2**20} MiB: save one issue a line, in a .jsonl file"

@@ -7,7 +7,7 @@ from functools import lru_cache
 from escapes.code.comments import code_lines
 from escapes.code.inline_tests import inline_test_lines
 from escapes.code.paths import role
-from escapes.git.diff import FileChange, Hunk, changes
+from escapes.git.diff import FileChange, Hunk, MissingBlob, changes
 from escapes.git.repo import Repo
 
 
@@ -53,8 +53,11 @@ def read_fix(repo: Repo, pre_fix: str, fix: str) -> FixContents:
     blobs = repo.blobs([blob for change in sources for blob in (change.old_blob, change.new_blob) if blob])
     edits = []
     for change in sources:
+        # Where there is a work tree, git makes a diff from its files without noticing that a blob is gone.
+        if any(blob and blob not in blobs for blob in (change.old_blob, change.new_blob)):
+            raise MissingBlob([change.path])
         old, new = (blobs[blob] if blob else b"" for blob in (change.old_blob, change.new_blob))
-        if b"\0" in old[:8000] + new[:8000]:  # Git's own test for a binary file.
+        if change.is_link or not (_is_text(old) and _is_text(new)):
             continue
         before, after = _version(change.path, old), _version(change.new_path or change.path, new)
         if change.new_path and any(not after.test_lines.isdisjoint(hunk.new) for hunk in change.hunks):
@@ -62,6 +65,11 @@ def read_fix(repo: Repo, pre_fix: str, fix: str) -> FixContents:
         if hunks := _code_hunks(change, before, after):
             edits.append(Edit(change, before, after, hunks))
     return FixContents(edits, sorted(tests))
+
+
+def _is_text(content: bytes) -> bool:
+    """By git's own test. An LFS pointer stands for a file that isn't."""
+    return b"\0" not in content[:8000] and not content.startswith(b"version https://git-lfs.")
 
 
 def _version(path: str, content: bytes) -> Version:
