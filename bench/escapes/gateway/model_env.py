@@ -60,8 +60,7 @@ def _values(path: Path) -> dict[str, str]:
         if line.error or (name and line.value is None):
             problem = "write it as NAME=value"
         elif name not in _NAMES:  # the file may serve other programs too
-            meant = get_close_matches(name.upper(), [*_NAMES, "OPENAI_API_BASE"], n=1, cutoff=0.85)
-            problem = f"unknown name; use {', '.join(_NAMES)}" if meant else ""
+            problem = f"unknown name; use {', '.join(_NAMES)}" if _is_misspelt(name.upper()) else ""
         elif values.get(name, value) != value:
             problem = f"{name} is set twice: keep one"
         else:
@@ -71,6 +70,12 @@ def _values(path: Path) -> dict[str, str]:
         if value:
             values[name] = value
     return values
+
+
+def _is_misspelt(name: str) -> bool:
+    """Were a misspelt URL passed over, the key and the code would go to the vendor's own server."""
+    is_address = re.fullmatch(r"(ANTHROPIC|OPENAI)\w*(URL|BASE|HOST|ENDPOINT)", name)
+    return bool(is_address or get_close_matches(name, _NAMES[:-1], n=1, cutoff=0.85))
 
 
 def _problem_with(name: str, value: str) -> str:

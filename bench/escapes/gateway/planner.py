@@ -11,7 +11,7 @@ from escapes.gateway.pricing import AMPLE_TOKENS, Quote
 from escapes.gateway.transcript import transcript
 
 ANSWER_NOW = (
-    "Your budget is used up, and this is your last turn. Do no more work. "
+    "Your budget is used up, and this is your last turn. Do no more work, and think only briefly. "
     "Give your final answer now, in the form that the task asks for, with all that you have found so far."
 )
 _LAST_SHARE_OF_TIME = 0.2
