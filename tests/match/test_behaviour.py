@@ -4,9 +4,6 @@ import hashlib
 
 import pytest
 
-from escapes.match.experiment import Experiment
-from escapes.match.tree import Tree
-from escapes.records.findings import Reproduction
 from support.matching import Story
 
 PYTHON = '''\
@@ -114,16 +111,7 @@ def objection(tmp_path_factory):
     story = Story(tmp_path_factory.mktemp("behaviour"), files)
     entries = {name: story.fix(files) for name, files in FIXES.items()}
     story.freeze()
-
-    def objection(fix, command):
-        before, after = (
-            Tree(each, story.scanned) for each in (entries[fix].pre_fix_sha, entries[fix].fix_sha)
-        )
-        experiment = Experiment(story.lab, Reproduction(command=command), story.scanned)
-        assert [experiment.passes(each, "") for each in (before, after)] == [False, True], experiment.evidence
-        return experiment.objection(before, after)
-
-    return objection
+    return lambda fix, command: story.objection(entries[fix], command)
 
 
 @pytest.mark.parametrize(("fix", "command"), HONEST)

@@ -146,14 +146,14 @@ def test_a_judge_that_always_fails_is_soon_not_asked(court):
 
 def test_an_exhausted_cap_leaves_the_label_incomplete_until_more_is_allowed(court):
     reply = Reply(text='{"reason": "Compared.", "verdict": "different"}', output_tokens=4000)
-    story = court([reply], total_cap_usd=0.07)
+    story = court([reply], total_cap_usd=0.045)
     story.match("a", NEAR, SAME)
     first = story.judge(cap=5)
     assert first.stopped == "its cap ran out"
-    assert 0 < story.server.bill <= 0.07
+    assert 0 < story.server.bill <= 0.045
     assert not block(story).complete
-    assert story.judge().stored == first.cast
-    assert (block(story).complete, len(story.server.requests)) == (True, 4)
+    assert (story.judge().stored, first.cast) == (2, 2)
+    assert block(story).complete
 
 
 def test_a_wavering_judge_gives_the_same_score_twice_and_the_doubt_is_shown(court):

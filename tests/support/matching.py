@@ -1,9 +1,11 @@
 """A product with a real history and a frozen set, against which a test can match findings."""
 
+from escapes.match.experiment import Experiment
 from escapes.match.lab import Lab
 from escapes.match.stage import match_product
+from escapes.match.tree import Tree
 from escapes.records.entry import PinnedProduct, Verification
-from escapes.records.findings import Finding
+from escapes.records.findings import Finding, Reproduction
 from escapes.records.matching import Matching
 from escapes.sets.assemble import assemble
 from escapes.sets.freeze import freeze
@@ -69,6 +71,13 @@ class Story:
         matching = self.match(label, finding(command, **reproduction), **run or {})
         assert matching.incomplete == []
         return matching.verdicts[0]
+
+    def objection(self, entry, command, **reproduction):
+        """To a command that the entry's fix flips."""
+        before, after = (Tree(each, self.scanned) for each in (entry.pre_fix_sha, entry.fix_sha))
+        experiment = Experiment(self.lab, Reproduction(command=command, **reproduction), self.scanned)
+        assert [experiment.passes(each, "") for each in (before, after)] == [False, True], experiment.evidence
+        return experiment.objection(before, after)
 
 
 def finding(command=None, location=None, **reproduction):

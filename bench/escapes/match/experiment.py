@@ -74,9 +74,12 @@ class Experiment:
 
     def _objections(self, before: Tree, after: Tree) -> Iterator[str]:
         controls = controls_of(self._lab.clone, before, after)
-        if self.passes(controls.reading_alike[0], "control: the old behaviour, with the text disguised"):
-            yield "it also passes where the text has changed and the behaviour has not"
-        if not self.passes(controls.reading_alike[1], "control: the new behaviour, with the text disguised"):
+        for old, new in controls.reading_alike:
+            if self.passes(old, "control: the old behaviour, with the text disguised"):
+                yield "it also passes where the text has changed and the behaviour has not"
+            if self.passes(new, "control: the new behaviour, with the text disguised"):
+                break
+        else:
             yield "it fails where the behaviour has changed and the text, tests and version have not"
         if (
             (pair := controls.unable_to_run)

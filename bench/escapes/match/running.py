@@ -15,7 +15,11 @@ from escapes.sandbox.sandbox import CHECKOUT, HOME, Mount, Outcome, Sandbox
 
 _LARGEST_SOURCE = 50_000_000
 _EXPORTS = f"{HOME}/.setup-exports"
-_REMOVE_BUILT = "git ls-files -z --others --exclude-from=.git/info/exclude | xargs -0r rm -f --"
+# Built JavaScript is text that a reproduction may read, so it stays, but throws before it does anything.
+_DISABLE_BUILT = """\
+built() { git ls-files -z --others --exclude-from=.git/info/exclude -- "$@"; }
+built '*.js' '*.[cm]js' | xargs -0r sed -i '0,/^[^#]/s//throw 0;&/' --
+built ':!*.js' ':!*.[cm]js' | xargs -0r rm -f --"""
 
 
 class Refused(EscapesError):
@@ -61,7 +65,7 @@ def run_on(repo: Repo, tree: Tree, sandbox: Sandbox, reproduction: Reproduction,
 def shaped(tree: Tree, sandbox: Sandbox, scratch: Path) -> Sandbox:
     """From a built copy of the tree's commit and changes, to the whole tree."""
     if tree.damage:
-        sandbox.run(_REMOVE_BUILT)
+        sandbox.run(_DISABLE_BUILT)
     for path, content in tree.damage.items():
         executable = os.access(sandbox.checkout / path, os.X_OK)
         write_file(sandbox.checkout, path, content, executable=executable)

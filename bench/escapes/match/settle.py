@@ -17,6 +17,7 @@ from escapes.records.sealed_set import FrozenSet
 from escapes.workspace.files import read_record, write_bytes, write_record
 from escapes.workspace.layout import Workspace
 from escapes.workspace.locks import locked
+from escapes.workspace.runs import load_runs
 from escapes.workspace.seal import load_set
 
 
@@ -122,7 +123,11 @@ class _Opinions:
         if self.panel:
             votes = (name for _, _, names in os.walk(votes_folder(self.workspace)) for name in names)
             parts += [judge_hash(self.panel), *sorted(votes)]
-        return digest("\n".join(parts)) if parts else ""
+        if not parts:
+            return ""
+        # A matching that was passed over as stale is fresh again if its findings come back.
+        findings = sorted(run.findings_hash for run in load_runs(self.workspace, self.label))
+        return digest("\n".join([*parts, *findings]))
 
 
 def _undecided(judged: list[JudgedPair]) -> list[str]:

@@ -18,7 +18,7 @@ class Tree:
     changes: Mapping[str, bytes] = field(default_factory=dict)
     """Files written over the commit's own, before it is built."""
     damage: Mapping[str, bytes] = field(default_factory=dict)
-    """Files that would not build. They are written afterwards, and what was built is removed."""
+    """Files that would not build. They are written afterwards, and what was built is disabled."""
     hidden: Mapping[str, bytes] = field(default_factory=dict)
     """Files outside the checkout, under `HIDDEN`."""
 

@@ -1,5 +1,6 @@
 """One changed source file, in the forms that the control trees need."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +27,7 @@ _NOTHING = {
     "Go": "var _ = 0\n",
     "Rust": "const _: () = ();\n",
 }
+_GO_TEST = re.compile(rb"^func (?=(?:Test(?!Main\()|Example|Benchmark|Fuzz))", re.M)
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,16 @@ class ChangedFile:
     @property
     def is_python(self) -> bool:
         return self.path.endswith((".py", ".pyw")) or "python" in map(interpreter, self.texts)
+
+    @property
+    def builds_to_text(self) -> bool:
+        return language(self.path) in ("JavaScript", "TypeScript")
+
+    def without_go_tests(self) -> "ChangedFile":
+        """It still compiles and keeps its helpers, but none of its tests is run."""
+        return ChangedFile(
+            self.path, *(each and _GO_TEST.sub(b"func _", each) for each in (self.old, self.new))
+        )
 
     @property
     def stub(self) -> bytes:

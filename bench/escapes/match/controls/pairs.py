@@ -15,8 +15,8 @@ _REMOVED = b"!! the product's code has been removed )\n"
 
 @dataclass(frozen=True)
 class Controls:
-    reading_alike: tuple[Tree, Tree]
-    """They differ in behaviour alone, so a test of behaviour tells them apart."""
+    reading_alike: list[tuple[Tree, Tree]]
+    """Those of a pair differ in behaviour alone, so a test of behaviour tells those of some pair apart."""
     unable_to_run: tuple[Tree, Tree] | None
     """They differ in text alone, so no test of behaviour does. Python's stubs leave no need for them."""
 
@@ -39,8 +39,12 @@ def controls_of(repo: Repo, before: Tree, after: Tree) -> Controls:
     python = [file for file in sources if file.is_python]
     others = [file for file in sources if not file.is_python]
 
-    def reading_alike(side: int) -> Tree:
-        woven = _present({file.path: file.woven(side) for file in others})
+    # Go compiles a package's tests together, so an old one that no longer compiles stops a finding's own.
+    go_tests = [file.without_go_tests() for file in changed if file.path.endswith("_test.go")]
+    variants = [others, [*others, *go_tests]] if go_tests else [others]
+
+    def reading_alike(side: int, files: list[ChangedFile]) -> Tree:
+        woven = _present({file.path: file.woven(side) for file in files})
         return replace(
             before,
             changes=shared | woven | {file.path: file.stub for file in python},
@@ -48,12 +52,14 @@ def controls_of(repo: Repo, before: Tree, after: Tree) -> Controls:
         )
 
     def unable_to_run(side: int) -> Tree:
-        return replace(removed, damage={**removed.damage, **inert[side]})
+        built_from = _present({file.path: file.plain(side) for file in others if file.builds_to_text})
+        return replace(removed, changes=built_from, damage={**removed.damage, **inert[side]})
 
     removed = without_code(repo, before)
     inert = [_present({file.path: file.inert(side) for file in others}) for side in (0, 1)]
     return Controls(
-        (reading_alike(0), reading_alike(1)), (unable_to_run(0), unable_to_run(1)) if any(inert) else None
+        [(reading_alike(0, files), reading_alike(1, files)) for files in variants],
+        (unable_to_run(0), unable_to_run(1)) if any(inert) else None,
     )
 
 

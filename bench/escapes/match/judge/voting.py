@@ -70,5 +70,5 @@ class Poll:
         except TimeoutError:
             raise NoVerdict("it did not answer in time: raise time_limit_minutes under [judge]") from None
         if reply.truncated:
-            raise NoVerdict("its reply was cut short: raise max_output_tokens under [judge]")
+            raise NoVerdict("its reply was cut short: raise the cap, or max_output_tokens under [judge]")
         return read_answer(reply.text)
