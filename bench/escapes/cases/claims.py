@@ -5,41 +5,44 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode
 
 # A code span stands in the text as its number between these, so that its dots end no sentence.
 _SPAN = r"\x02(\d+)\x03"
 _LIST = rf"(?:{_SPAN}(?:[\s,/]|\band\b|\bor\b)*)+"
 _GONE = re.compile(
-    r"\b(?:removed?|removes|dropped|deleted|gone|no longer (?:exists?|available|exported))\b", re.I
+    r"^\s*(?:remove|drop|delete)\b|\b(?:removed|removals?|dropped|deleted|gone)\b"
+    r"|\bno longer (?:exists?|available|exported)\b",
+    re.IGNORECASE,
 )
-_NOT_YET = re.compile(r"(?:\bnot|n't|\bnever|\bbe|\bto|\bwill)\s+(?:(?:yet|been)\s+)*$", re.I)
-_REMOVALS = re.compile(r"\bremov(?:ed|als?)\b", re.I)
+_NOT_YET = re.compile(r"(?:\bnot|n't|\bnever|\bbe|\bfor)\s+(?:(?:yet|been)\s+)*$", re.IGNORECASE)
 
 
 def called_removed(notes: str) -> list[str]:
-    """Code spans that a sentence says are removed, or that open an item under a heading that says so."""
+    """Code spans that a sentence says are removed, or that open an item under words that say so."""
     claims: list[str] = []
-    headings: dict[int, str] = {}
-    tokens = MarkdownIt().enable("table").parse(notes)
-    for position, token in enumerate(tokens):
-        if token.type != "inline":
-            continue
-        opener = tokens[position - 1]
-        text, spans = _with_placeholders(token)
-        if opener.type == "heading_open":
-            level = int(opener.tag[1])
-            headings = {above: words for above, words in headings.items() if above < level} | {level: text}
-        numbers = list(_in_sentences(text))
-        is_later_cell = opener.type == "td_open" and tokens[position - 2].type != "tr_open"
-        if not is_later_cell and any(map(_announces_removals, headings.values())):
-            numbers += _opening(text)
-        claims += [spans[int(number)] for number in numbers]
+    headings: dict[int, bool] = {}
+    lead_in = False
+    for block in SyntaxTreeNode(MarkdownIt().enable("table").parse(notes)).children:
+        parts = [(node, *_with_placeholders(node.token)) for node in block.walk() if node.type == "inline"]
+        words = " ".join(text for _, text, _ in parts)
+        if block.type == "heading":
+            level = int(block.tag[1])
+            headings = {above: says for above, says in headings.items() if above < level}
+            headings[level] = _announces(words)
+        is_listing = any(headings.values()) or (lead_in and block.type.endswith(("list", "table")))
+        for node, text, spans in parts:
+            is_later_cell = node.parent and node.parent.type == "td" and node.parent.previous_sibling
+            numbers = [*(_opening(text) if is_listing and not is_later_cell else []), *_in_sentences(text)]
+            claims += [spans[int(number)] for number in numbers]
+        lead_in = block.type == "paragraph" and _announces(re.split(r"\.\s", words)[-1])
     return list(dict.fromkeys(claims))
 
 
-def _with_placeholders(inline: Token) -> tuple[str, list[str]]:
-    text, spans = "", []
-    for child in inline.children or []:
+def _with_placeholders(inline: Token | None) -> tuple[str, list[str]]:
+    text = ""
+    spans: list[str] = []
+    for child in (inline and inline.children) or []:
         if child.type == "code_inline":
             text += f"\x02{len(spans)}\x03"
             spans.append(child.content)
@@ -49,15 +52,19 @@ def _with_placeholders(inline: Token) -> tuple[str, list[str]]:
 
 
 def _in_sentences(text: str) -> Iterator[str]:
-    for clause in re.split(r"[.;](?:\s|$)", text):
-        verb = _GONE.search(clause)
-        if verb and not _NOT_YET.search(before := clause[: verb.start()]):
-            yield from re.findall(_SPAN, before) or _opening(clause[verb.end() :])
+    for clause in re.split(r"[.;](?:\s|$)|, (?:and|but|while) (?=\x02\d+\x03 (?:is|was|has)\b)", text):
+        if verb := _removal(clause):
+            yield from re.findall(_SPAN, clause[: verb.start()]) or _opening(clause[verb.end() :])
 
 
-def _announces_removals(heading: str) -> bool:
-    word = _REMOVALS.search(heading)
-    return bool(word and not _NOT_YET.search(heading[: word.start()]))
+def _announces(words: str) -> bool:
+    """It speaks of removals, and leaves the naming to what follows."""
+    return bool(_removal(words)) and not re.search(_SPAN, words)
+
+
+def _removal(words: str) -> re.Match[str] | None:
+    verb = _GONE.search(words)
+    return None if not verb or _NOT_YET.search(words[: verb.start()]) else verb
 
 
 def _opening(text: str) -> list[str]:

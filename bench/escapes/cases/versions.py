@@ -76,7 +76,7 @@ class Installed:
         name = self.bump.packages[0]
         if self.bump.registry == "npm":
             found = f"require('./node_modules/{name}/package.json').version"
-            return f"require('assert').equal({found}, '{self.version}');\n{self.probe(name)}"
+            return f"require('assert').equal({found}, '{self.version}');\nimport('{name}');"
         return (
             "import importlib, importlib.metadata as m\n"
             f"assert (m.version('{name}') + '.').startswith('{self.version}.'), m.version('{name}')\n"

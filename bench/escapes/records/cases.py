@@ -81,6 +81,12 @@ class Bump(Settings):
     probes: dict[str, Words] = {}
     """For a removed API that can't be looked up by name: code that ends well only where the API exists."""
 
+    @model_validator(mode="after")
+    def _moves(self) -> Self:
+        if self.old == self.new:
+            raise ValueError("`old` and `new` are the same version")
+        return self
+
 
 class Label(Settings):
     file: Annotated[Paths, BeforeValidator(_listed, json_schema_input_type=str | list[str])]

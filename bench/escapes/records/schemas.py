@@ -11,13 +11,14 @@ from pydantic import BaseModel
 
 from escapes import records
 from escapes.records.base import Stored
+from escapes.records.cases import Bump, Case
 from escapes.records.config import Config
 from escapes.records.findings import FindingsFile
 
 
 def schemas() -> dict[str, str]:
     """The text of each schema, by file name."""
-    models: set[type[BaseModel]] = {Config, FindingsFile}
+    models: set[type[BaseModel]] = {Bump, Case, Config, FindingsFile}
     for found in pkgutil.iter_modules(records.__path__):
         members = vars(importlib.import_module(f"{records.__name__}.{found.name}")).values()
         models |= {each for each in members if isinstance(each, type) and issubclass(each, Stored)}
