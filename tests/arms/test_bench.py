@@ -1,7 +1,10 @@
+import re
+
 from support.cli import escapes, rows
-from support.matching import Story
+from support.matching import PRODUCT, Story
 from support.model_server import Reply, answer, shell
 from support.scans import asks, writes
+from support.workspaces import make_workspace
 
 FINDING = {
     "title": "The total skips the first row",
@@ -22,13 +25,16 @@ def test_both_agents_are_run_and_scored_and_one_total_cap_holds_over_all_arms(tm
     story.fix({"tool.py": "def total(rows):\n    return sum(rows)\n"})
     greedy = {"command": f"{writes(1)}; {asks(100)}"}
     arms = {"claude-code": {}, "codex": {}, "greedy": greedy, "too-late": greedy}
-    folder = story.freeze(arms=arms, cap_usd=2, total_cap_usd=3.5, workers=1).workspace.root
+    folder = story.freeze().workspace.root
+    story.workspace.clone(PRODUCT).unlink()
+    products = [{"repo": PRODUCT, "clone": "../history", "setup": "true"}]
+    make_workspace(folder, products=products, arms=arms, cap_usd=2, total_cap_usd=3.5, workers=1)
     server.write_env(folder / "model.env")
     server.start_again(provider)
 
     done = escapes(folder, "bench", "--label", "first", expect=1)
     assert "4 scans to run, for at most $3.50" in done.stdout
-    assert "too-late" in done.stderr and "total_cap_usd" in done.stderr
+    assert re.search(r"Error: too-late on .* is left of total_cap_usd.*\n$", done.stderr), done.stderr
     assert 2 < server.bill <= 3.5
     scored = "SELECT arm, r.status, caught FROM runs r LEFT JOIN leaderboard USING (label, arm) ORDER BY arm"
     assert [tuple(row.values()) for row in rows(folder, scored)][:3] == [

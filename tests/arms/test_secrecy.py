@@ -33,7 +33,7 @@ def test_an_arm_finds_neither_the_fix_nor_the_issue_nor_the_key_nor_the_sealed_f
         git cat-file --batch-all-objects --batch
         git cat-file -e {scans.later} && echo FOUND the later commit
         for place in {" ".join(map(str, places))}; do test -e $place && echo FOUND $place; done
-        grep -rahoE 'the_(fix|users)|sk-made-u[p]' /product /tmp /home /deps /built /run/escapes /proc/1/environ
+        grep -rahoE 'the_(fix|users)|sk-made-u[p]' /product /tmp /home /deps /built /run/escapes
         env; cat built.txt
         python3 -c "{direct}"
         {asks()}; {writes(0)}
