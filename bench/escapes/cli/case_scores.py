@@ -1,13 +1,11 @@
 """A label's scores on labelled cases, in the terminal. Fixtures and real repositories are never added up."""
 
-from collections.abc import Iterator
 from itertools import groupby
 
-from escapes.cli import figures
 from escapes.cli.terminal import console, plain, table
-from escapes.records.case_results import CaseBlock, CaseTally
+from escapes.records.case_results import CaseBlock
+from escapes.report.words import cases
 
-_TITLES = {"fixtures": "Labelled cases: fixtures", "real": "Labelled cases: real repositories"}
 _COLUMNS = [
     "arm",
     "repeat",
@@ -19,70 +17,14 @@ _COLUMNS = [
     "false alarms",
     "clean",
 ]
-_GAPS_SHOWN = 5
 
 
 def show_case_scores(blocks: list[CaseBlock]) -> None:
-    for kind, group in groupby(blocks, key=lambda block: block.kind):
+    for _, group in groupby(blocks, key=lambda block: block.kind):
         of_kind = list(group)
-        first = of_kind[0]
-        labellers = " and ".join(f"{each}-labelled" for each in first.labelled_by)
-        title = f"{_TITLES[kind]} (cases: {first.cases}, {labellers})"
         console.print()
-        rows = [row for block in of_kind for row in _rows(block)]
-        console.print(table([*_COLUMNS, "cost"], rows, title=title, text_columns=2))
+        rows = [row for block in of_kind for row in cases.rows(block)]
+        console.print(table([*_COLUMNS, "cost"], rows, title=cases.title(of_kind[0]), text_columns=2))
         for block in of_kind:
-            for note in _notes(block):
+            for note in cases.notes(block):
                 console.print(plain(f"{block.arm}: {note}"))
-
-
-def _rows(block: CaseBlock) -> Iterator[list[object]]:
-    if len(block.repeats) > 1:
-        yield _row(block, "mean", block)
-    for repeat in block.repeats:
-        yield _row(block, repeat.repeat, repeat)
-
-
-def _row(block: CaseBlock, name: object, tally: CaseTally) -> list[object]:
-    shares = [tally.precision, tally.recall, tally.clean_share]
-    return [
-        block.arm,
-        name,
-        *(figures.percent(share) if tally.complete else "incomplete" for share in shares),
-        figures.count(tally.unjudged),
-        f"{figures.count(tally.caught)}/{block.breaks}",
-        f"{figures.count(tally.false_alarms)}/{block.near_misses}",
-        f"{figures.count(tally.clean)}/{block.negative_cases}",
-        "unknown" if tally.cost_usd is None else figures.dollars(tally.cost_usd),
-    ]
-
-
-def _notes(block: CaseBlock) -> Iterator[str]:
-    if block.complete:
-        yield (
-            f"95% intervals: precision {figures.interval(block.precision_low, block.precision_high)}, "
-            f"recall {figures.interval(block.recall_low, block.recall_high)}, "
-            f"clean share {figures.interval(block.clean_low, block.clean_high)}."
-        )
-    conditions = [
-        block.model and f"model {block.model}",
-        block.cap_usd and f"capped at {figures.dollars(block.cap_usd)} a case",
-    ]
-    if any(conditions):
-        yield f"{'; '.join(str(each) for each in conditions if each)}."
-    if block.false_alarms and block.traps:
-        falls = (f"{each.trap} {figures.count(each.false_alarms)}/{each.near_misses}" for each in block.traps)
-        yield f"false alarms by trap: {', '.join(falls)}."
-    if block.unfinished_runs:
-        yield (
-            f"{block.unfinished_runs} of {len(block.outcomes)} runs crashed, gave no usable answer or reached "
-            "a limit. Their breaks still count, and none of them is clean."
-        )
-    gaps = [outcome for outcome in block.outcomes if outcome.gap]
-    for outcome in gaps[:_GAPS_SHOWN]:
-        yield f"{outcome.name}, repeat {outcome.repeat}: {outcome.gap}."
-    if gaps:
-        yield (
-            f"incomplete in {len(gaps)} of {len(block.outcomes)} scans. Run `escapes run "
-            f"--cases DIR --arm {block.arm} --label {block.label} --repeats {len(block.repeats)}`."
-        )

@@ -1,8 +1,8 @@
 """Forward recall, in the terminal: on each set that the same findings were scored against."""
 
-from escapes.cli import figures
 from escapes.cli.terminal import console, table
 from escapes.records.results import Block, ForwardTrend
+from escapes.report.words import figures
 
 _TITLE = "Forward: only the bugs that were reported after the scan had finished"
 

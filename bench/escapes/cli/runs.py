@@ -1,8 +1,8 @@
 """Printing what an arm did."""
 
-from escapes.cli.figures import dollars
 from escapes.cli.terminal import console, plain, table
 from escapes.records.run import Run
+from escapes.report.words.figures import dollars
 
 
 def show_runs(runs: list[Run]) -> None:

@@ -9,6 +9,7 @@ from escapes.flows.match import match
 from escapes.flows.run import run_arms
 from escapes.flows.score import score
 from escapes.records.results import Scores
+from escapes.report.stage import write_report
 from escapes.workspace.layout import Workspace
 
 
@@ -23,7 +24,7 @@ def bench(
     repeats: int = 1,
     model_env: Path | None = None,
 ) -> Scores:
-    """Build the set unless it is frozen, run every configured arm, match and score."""
+    """Build the set unless it is frozen, run every configured arm, match, score and report."""
     opened = Workspace.open(Path(workspace), set_name)
     requests = requests_for(opened, arms, label=label, cap_usd=cap_usd, repeats=repeats, model_env=model_env)
     if not opened.frozen_set.exists():
@@ -35,5 +36,6 @@ def bench(
         match(label, workspace, set_name)
     with failures.kept():
         scores = score(label, workspace, set_name)
+        write_report(opened)
     failures.raise_any()
     return scores

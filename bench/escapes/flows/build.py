@@ -14,6 +14,7 @@ from escapes.flows.score import score
 from escapes.flows.verify import verify
 from escapes.records.results import Scores
 from escapes.records.sealed_set import FrozenSet
+from escapes.report.stage import write_report
 from escapes.workspace.layout import Workspace
 from escapes.workspace.scans import load_scans
 
@@ -48,5 +49,8 @@ def build(
                 build_set(name)
             match(scan.label, workspace, name)
             scores[scan.label] = score(scan.label, workspace, name)
+    if any(scores.values()):
+        with failures.kept():
+            write_report(Workspace.open(Path(workspace)))
     failures.raise_any()
     return scores

@@ -24,3 +24,4 @@ def command(workspace: Workspace, **parameters: Any) -> None:
     from escapes.cli.leaderboard import show_scores
 
     show_scores(call_flow("bench", workspace, **parameters))
+    click.echo(f"Report: {workspace.report / 'index.html'}")

@@ -32,4 +32,5 @@ def command(folder: Path) -> None:
     frozen = load_set(workspace)
     show_frozen(frozen)
     show_scores(scores)
+    console.print(f"\nReport: {workspace.report / 'index.html'}")
     console.print(f"Next, in {folder}: escapes explain '{frozen.entries[0].id}'")

@@ -1,4 +1,4 @@
-"""Scores as they are written in the terminal."""
+"""How each kind of number is written."""
 
 
 def count(mean: float) -> str:

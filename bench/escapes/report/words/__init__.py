@@ -1,0 +1,1 @@
+"""Scores as the terminal and the site both say them."""
