@@ -25,6 +25,7 @@ NEW = {"prompt": "new"}
 COMMANDS = {
     "score, building the database": ["score", "--label", "first"],
     "score again": ["score", "--label", "first"],
+    "report": ["report"],
     "query the leaderboard": ["query", "FROM leaderboard"],
     "query every finding": ["query", "SELECT arm, status, count(*) FROM findings GROUP BY ALL"],
     "explain": ["explain", "owner/product-0#1"],
