@@ -48,7 +48,7 @@ def measure(title, root, arguments):
     with psutil.Popen([sys.executable, *arguments], cwd=root, stdout=subprocess.DEVNULL) as build:
         while build.poll() is None:
             peak = max(peak, megabytes(build))
-            time.sleep(0.2)
+            time.sleep(0.25)
     if build.returncode:
         sys.exit("The build failed.")
     wall, cpu = time.perf_counter() - wall, sum(os.times()[2:4]) - cpu

@@ -67,6 +67,12 @@ class Ancestry:
         return self._arrivals[tip]
 
 
-@lru_cache(maxsize=4)
 def ancestry(repo: Repo) -> Ancestry:
+    """A new one if a shallow clone was deepened, which is the one way for a commit to gain parents."""
+    shallow = repo.path / "shallow"
+    return _ancestry(repo, shallow.read_bytes() if shallow.exists() else b"")
+
+
+@lru_cache(maxsize=4)
+def _ancestry(repo: Repo, _ends: bytes) -> Ancestry:
     return Ancestry(repo)
