@@ -44,7 +44,7 @@ def study(tmp_path_factory):
                 "finished_at": f"2026-09-{day}T00:10:00Z",
                 "cost_usd": 2,
             }
-            identity = {"hashes": {"arm": label}, "identity": {"arm": {"command": f"scan {PRODUCT} {label}"}}}
+            identity = {"hashes": {"arm": day}, "identity": {"arm": {"command": f"scan {PRODUCT} {label}"}}}
             run = study.run(hits=count, title=HOSTILE, product=PRODUCT, model=HOSTILE, **made, **identity)
             study.match(run, [catch(rank, entries[rank - 1].id) for rank in range(1, count + 1)])
     study.run(product=PRODUCT, label="old", arm="broken", status="fault", detail=f"{PRODUCT} would not start")

@@ -50,8 +50,8 @@ def notes(block: CaseBlock) -> Iterator[str]:
         yield f"false alarms by trap: {', '.join(falls)}."
     if block.unfinished_runs:
         yield (
-            f"{block.unfinished_runs} of {len(block.outcomes)} runs crashed, gave no usable answer or reached "
-            "a limit. Their breaks still count, and none of them is clean."
+            f"{block.unfinished_runs} of {len(block.outcomes)} runs crashed, gave no usable answer or "
+            "reached a limit. Their breaks still count, and none of them is clean."
         )
     gaps = [outcome for outcome in block.outcomes if outcome.gap]
     for outcome in gaps[:_GAPS_SHOWN]:
