@@ -5,6 +5,7 @@ import pytest
 from escapes.arms.arm import ScanFault
 from escapes.arms.stage import run_scan
 from escapes.errors import InputError
+from escapes.workspace.locks import locked
 from escapes.workspace.runs import load_findings, load_runs
 from support.scans import Scans, writes
 
@@ -98,8 +99,11 @@ def test_a_fault_marks_the_label_and_is_retried_after_its_remedy(scans):
         scans.run()
     assert [run.status for run in load_runs(scans.workspace, "first")] == ["fault"]
     scans.configure(command=writes(1))
+    failed, other = scans.jobs(repeats=2)
+    with locked(scans.workspace.run(failed.key)):  # as by a retry that has only just begun
+        run_scan(scans.workspace, other)
     scans.run()
-    assert [run.status for run in load_runs(scans.workspace, "first")] == ["finished"]
+    assert [run.status for run in load_runs(scans.workspace, "first")] == ["finished", "finished"]
 
 
 def test_a_changed_arm_is_refused_its_label_and_told_what_changed(scans):

@@ -4,6 +4,7 @@ from escapes.arms.plan import check_request, products_to_run, targets_of
 from escapes.arms.request import RunRequest
 from escapes.errors import InputError
 from escapes.sets.freeze import freeze
+from support.cli import escapes
 from support.sets import assembled_workspace
 from support.workspaces import make_entry
 
@@ -62,3 +63,10 @@ def test_each_commit_of_the_mode_is_scanned_once_a_repeat(workspace, mode, commi
 def test_a_request_that_cannot_be_carried_out_is_refused(workspace, options, cause):
     with pytest.raises(InputError, match=cause):
         names(workspace, **options)
+
+
+def test_more_than_a_hundred_repeats_are_refused(workspace):
+    with pytest.raises(ValueError, match="100"):
+        request(repeats=101)
+    refusal = escapes(workspace.root, "run", "--arm", "static", "--label", "a", "--repeats", 101, expect=2)
+    assert "1<=x<=100" in refusal.stderr

@@ -207,3 +207,10 @@ def test_a_misspelt_key_or_a_line_that_is_no_number_is_reported():
         "finding 1 has the key 'reproducton', which is not read: it may mean `reproduction`",
         "finding 1 is kept without its line, which is no number from 1",
     ]
+
+
+def test_a_finding_past_the_size_limit_is_left_out_and_half_an_emoji_is_not():
+    findings = [{"title": "A", "failure": "x" * 1_000_000}, {"title": "B \ud83d"}]
+    reading = read_findings(json.dumps(findings), set(), unlimited=False)
+    assert [finding.title[0] for finding in reading.findings] == ["B"]
+    assert reading.problems == ["finding 1 is left out: it is over the limit of 1,000,000 characters"]

@@ -1,5 +1,7 @@
 """A label's runs of one arm are pooled into one score, so they must all come from the same arm."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import get_args
 
 from escapes.arms.arm import Arm
@@ -7,12 +9,13 @@ from escapes.arms.registry import settings_of
 from escapes.arms.request import RunRequest
 from escapes.errors import InputError
 from escapes.records.base import digest
-from escapes.records.run import Identity, Mode, Run, RunKey
+from escapes.records.run import Identity, Mode, Run
 from escapes.workspace.layout import Workspace
 from escapes.workspace.locks import is_locked, locked
 from escapes.workspace.runs import load_run, runs_of_arm, save_run
 
 _DIGEST_LENGTH = 64
+_RUNNING = "running"
 # Each mode is scored apart, so it may have a prompt and caps of its own.
 _SHARED_BY_MODES = ("arm", "model")
 
@@ -46,21 +49,25 @@ def hashes_of(identity: Identity) -> dict[str, str]:
 
 def check_label(workspace: Workspace, request: RunRequest, identity: Identity) -> None:
     with locked(workspace.runs / request.label / request.arm):
-        _check(workspace, request, identity, None)
+        _check(workspace, request, identity)
 
 
-def claim_label(workspace: Workspace, request: RunRequest, started: Run) -> None:
+@contextmanager
+def claiming_label(workspace: Workspace, request: RunRequest, started: Run) -> Iterator[None]:
     """Stores the run that is starting, so that a changed arm that starts a moment later is refused."""
-    with locked(workspace.runs / request.label / request.arm):
-        _check(workspace, request, started.identity, started)
-        save_run(workspace, started, [])
+    with ExitStack() as running:
+        with locked(workspace.runs / request.label / request.arm):
+            _check(workspace, request, started.identity)
+            running.enter_context(locked(workspace.run(started) / _RUNNING))
+            save_run(workspace, started, [])
+        yield
 
 
-def _check(workspace: Workspace, request: RunRequest, identity: Identity, own: RunKey | None) -> None:
+def _check(workspace: Workspace, request: RunRequest, identity: Identity) -> None:
     label, arm = request.label, request.arm
     for mode in get_args(Mode):
         runs = runs_of_arm(workspace, label, arm, mode)
-        if not (earlier := next((run for run in runs if _binds(workspace, run, own)), None)):
+        if not (earlier := next((run for run in runs if _binds(workspace, run)), None)):
             continue
         if earlier.source == "imported":
             raise InputError(
@@ -74,14 +81,12 @@ def _check(workspace: Workspace, request: RunRequest, identity: Identity, own: R
             )
 
 
-def _binds(workspace: Workspace, run: Run, own: RunKey | None) -> bool:
+def _binds(workspace: Workspace, run: Run) -> bool:
     """A fault is no result, and its remedy is often a change to the arm. A scan under way looks like one."""
     if run.status != "fault":
         return True
-    if own and workspace.run(own) == workspace.run(run):
-        return False
     # It may have finished since it was read.
-    return is_locked(workspace.run(run)) or (load_run(workspace, run) or run).status != "fault"
+    return is_locked(workspace.run(run) / _RUNNING) or (load_run(workspace, run) or run).status != "fault"
 
 
 def _changes(before: Identity, now: Identity) -> list[str]:

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, time
 
 from escapes.arms.arm import Answer, Scan, ScanFault
-from escapes.arms.labels import check_label, claim_label, counts_all, hashes_of, identity_of
+from escapes.arms.labels import check_label, claiming_label, counts_all, hashes_of, identity_of
 from escapes.arms.registry import load_arm, settings_of
 from escapes.arms.request import Job
 from escapes.gateway.budget import TotalCap
@@ -27,13 +27,13 @@ def run_scan(workspace: Workspace, job: Job, total: TotalCap | None = None) -> R
         if (stored := load_run(workspace, key)) and stored.status != "fault":
             check_label(workspace, request, identity)
             return stored
-        claim_label(workspace, request, started := _started(scan, identity))
-        try:
-            answer = arm.scan(scan)
-        except Exception as error:
-            _store(scan, started, Answer("fault", detail=str(error)))
-            raise
-        run = _store(scan, started, answer)
+        with claiming_label(workspace, request, started := _started(scan, identity)):
+            try:
+                answer = arm.scan(scan)
+            except Exception as error:
+                _store(scan, started, Answer("fault", detail=str(error)))
+                raise
+            run = _store(scan, started, answer)
     if run.status == "fault":
         raise ScanFault(f"{key.arm} on {key.product}: {run.detail}")
     return run

@@ -13,6 +13,7 @@ from escapes.sandbox.sandbox import CHECKOUT
 
 FINDINGS_THAT_COUNT = 10
 MOST_BYTES = 200_000_000
+_MOST_CHARACTERS_A_FINDING = 1_000_000
 _MOST_PROBLEMS = 20
 
 
@@ -40,7 +41,7 @@ def read_findings(text: str, files: Set[str], *, unlimited: bool) -> Reading:
     # A malformed finding uses up its place, so that nobody gains an eleventh by one.
     for place, convert in enumerate(items if unlimited else items[:FINDINGS_THAT_COUNT], 1):
         try:
-            findings[place] = convert()
+            findings[place] = _within_limit(convert())
         except ValueError as error:
             notes.append(f"is left out: {error}")
         problems += [f"finding {place} {note}" for note in notes]
@@ -62,6 +63,13 @@ def read_findings(text: str, files: Set[str], *, unlimited: bool) -> Reading:
     ids = _unique_ids(findings)
     settled = [_settle(finding, ids[place], paths) for place, finding in findings.items()]
     return Reading(settled, problems, is_sarif=isinstance(document, dict))
+
+
+def _within_limit(finding: Finding) -> Finding:
+    """It will be shown on a page, and to a judge."""
+    if len(str(vars(finding))) > _MOST_CHARACTERS_A_FINDING:
+        raise ValueError(f"it is over the limit of {_MOST_CHARACTERS_A_FINDING:,} characters")
+    return finding
 
 
 def _paths(finding: Finding) -> list[str]:
