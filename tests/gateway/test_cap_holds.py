@@ -12,6 +12,8 @@ import pytest
 from escapes.gateway.budget import Budget, LastCall
 from escapes.gateway.ledger import spent
 from escapes.gateway.server import serve
+from escapes.records.ledger import LedgerLine
+from escapes.workspace.files import read_records
 from support.agent_simulation import work_until_stopped
 from support.gateway import APIS, PATHS, Conversation, models_at
 from support.model_server import ModelServer, Reply
@@ -96,8 +98,15 @@ def test_a_thousand_unruly_runs(tmp_path):
 
 
 @pytest.mark.parametrize("counts", [True, False])
-def test_a_growing_agent_gets_most_of_ten_dollars(tmp_path, counts):
+def test_an_agent_that_compacts_its_context_gets_most_of_ten_dollars(tmp_path, counts):
     with ModelServer([], counts=counts) as server:
         spending, _ = work_until_stopped(server, tmp_path, "messages", "claude-opus-5-6")
     assert 8.5 <= server.bill == spending.usd <= 10
     assert spending.ran_out == "money"
+
+
+def test_one_that_never_does_leaves_little_more_than_a_cache_miss_would_cost(tmp_path):
+    with ModelServer([]) as server:
+        work_until_stopped(server, tmp_path, "responses", "gpt-6.3-astra", compacts_at=float("inf"))
+    context = read_records(tmp_path / "ledger.jsonl", LedgerLine)[-1].usage.input
+    assert 0 <= 10 - server.bill < context * 10e-6 + 0.5

@@ -165,3 +165,11 @@ def test_a_stream_that_reports_an_error_has_not_ended_well():
     events.feed(b'data: {"error":{"message":"Overloaded"}}\n\ndata: [DONE]\n\n')
     assert not events.ended
     assert b"Overloaded" in events.error
+
+
+def test_an_empty_reply_is_settled_and_a_late_zero_does_not_erase_the_input():
+    events = EventStream(DIALECTS["messages"], hides_usage=False)
+    events.feed(b'data: {"type":"message_start","message":{"usage":{"input_tokens":9,"output_tokens":1}}}\n')
+    assert events.usage is None
+    events.feed(b'data: {"type":"message_delta","usage":{"input_tokens":0,"output_tokens":0}}\n')
+    assert (events.usage.input, events.usage.output) == (9, 0)

@@ -33,6 +33,7 @@ _BETAS = {
 }
 _CLIENT_TOOL = re.compile(r"custom|(bash|text_editor|memory)_\d{8}")
 _LEAST_THINKING = 1024
+_NO_OUTPUT = ("output_tokens", 0)
 
 
 class Messages:
@@ -45,6 +46,7 @@ class Messages:
     def admitted(self, body: Json, model: Model) -> Json:
         body = known_fields("field", body, _FIELDS)
         require("service tier", body.get("service_tier"), (None, "auto", "standard_only"))
+        known_fields("output setting", body.get("output_config", {}), ("effort", "format", "task_budget"))
         for edit in body.get("context_management", {}).get("edits", []):
             require("context edit", edit["type"].rpartition("_")[0], ("clear_thinking", "clear_tool_uses"))
         for tool in self.tools(body):
@@ -108,7 +110,8 @@ class Messages:
         if event.get("type") == "message_start":  # whose count of output is only a start
             reported |= without(event["message"].get("usage") or {}, "output_tokens")
         elif event.get("type") == "message_delta":
-            reported |= {name: value for name, value in (event.get("usage") or {}).items() if value}
+            counts = (event.get("usage") or {}).items()  # in which some servers put zero for the input
+            reported |= {name: count for name, count in counts if count or (name, count) == _NO_OUTPUT}
         return event.get("type") == "message_stop"
 
     def request(self, question: Question, model: Model) -> Json:
