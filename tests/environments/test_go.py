@@ -96,7 +96,8 @@ def test_changed_data_selects_the_tests_that_read_it_with_their_tag(history, tmp
 def test_required_versions_are_shared_and_already_compiled(proxy, history, prepared):
     first = history.commit({"go.mod": MODULE + f"require {LIBRARY} v1.0.0\n", "main.go": PROGRAM})
     later = history.commit({"main.go": PROGRAM + "// a later secret"}, at="2026-01-01")
-    assert prepared(later).key == (environment := prepared(first)).key
+    newer, environment = prepared(later), prepared(first)
+    assert newer.key == environment.key
     said = output(environment, "go build -v -o /tmp/it . && /tmp/it; grep -rl 'later secret' /deps/go .")
     assert said.split() == ["example.invalid/widget", "v1.0.0"]
 

@@ -87,7 +87,8 @@ def test_commits_share_an_installation_with_no_release_of_the_product(registry, 
     needs = {"greedy": "1", "plugin": "1"}
     first = history.commit(widget(needs, scripts={"prepare": "exit 1"}))
     later = history.commit(widget(needs, "a later secret", version="0.6.0"), at="2025-01-20")
-    assert prepared(later).key == (environment := prepared(first)).key
+    newer, environment = prepared(later), prepared(first)
+    assert newer.key == environment.key
     look = f"grep -rlE 'later secret|{TOKEN}' /deps .; touch node_modules/.cache/it; git status --short"
     assert output(environment, f"node -p 'require(\"plugin/made\")'; {look}") == "one"
 

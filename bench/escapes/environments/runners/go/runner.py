@@ -68,7 +68,8 @@ def find_go(project: Project, tests: Sequence[str]) -> Iterator[Runner]:
 
 
 def _packages(texts: dict[str, bytes]) -> tuple[Package, ...]:
-    functions, tags = defaultdict(list), defaultdict(set)
+    functions: dict[str, list[str]] = defaultdict(list)
+    tags: dict[str, set[str]] = defaultdict(set)
     for path, text in texts.items():
         functions[posixpath.dirname(path)] += map(bytes.decode, _FUNCTION.findall(text))
         tags[posixpath.dirname(path)] |= {
