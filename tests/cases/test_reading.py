@@ -92,5 +92,6 @@ def test_files_saved_on_windows_are_the_same_case(suite):
     [before] = suite.run()
     for name in ("case.toml", "notes.md"):
         (folder / name).write_text((folder / name).read_text(), encoding="utf-8-sig", newline="\r\n")
+    (folder / "case.toml").rename(folder / "Case.TOML")
     assert suite.run() == [before]
     assert [unit.file for unit in read_cases(folder)[0].units if unit.breaks] == ["a.js", "b.js"]

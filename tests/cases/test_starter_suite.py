@@ -24,7 +24,8 @@ def test_no_fixture_has_drifted(suite):
     assert [checked.faults for checked in check_cases(FIXTURES, suite.trees(), install=False)] == [[]] * 5
 
 
-@pytest.mark.parametrize("name", ["inventory", "notes-api", "dashboard"])
+# One for each registry. The others take long to install, and are left to `escapes cases check`.
+@pytest.mark.parametrize("name", ["inventory", "notes-api"])
 def test_notes_and_labels_hold_against_the_real_packages(suite, name):
     [checked] = check_cases(FIXTURES / name, suite.trees())
     assert checked.faults == [] and len(checked.removals) > 10

@@ -72,10 +72,10 @@ def read_cases(folder: Path) -> list[WrittenCase]:
 
 def _case_files(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
+        found = [Path(parent, name) for name in files if name.lower() == CASE_FILE]
         # What lies below a case is its tree, which may hold anything.
-        folders[:] = [] if CASE_FILE in files else sorted(name for name in folders if name[0] != ".")
-        if CASE_FILE in files:
-            yield Path(parent, CASE_FILE)
+        folders[:] = [] if found else sorted(name for name in folders if name[0] != ".")
+        yield from found
 
 
 def _read_case(path: Path) -> WrittenCase:

@@ -58,7 +58,13 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-Words = Annotated[str, Field(pattern=r"\S")]
+def _not_blank(text: str) -> str:
+    if text.strip():
+        return text
+    raise ValueError("it is empty: fill it in")
+
+
+Words = Annotated[str, AfterValidator(_not_blank)]
 Package = Annotated[str, Field(pattern=r"^(@[\w.-]+/)?\w[\w.-]*$")]
 Version = Annotated[str, Field(pattern=r"^\d[\w.+!-]*$")]
 Paths = Annotated[list[Annotated[str, AfterValidator(_path_inside)]], Field(min_length=1)]
