@@ -81,6 +81,15 @@ def test_the_test_under_way_at_a_crash_has_failed(history, framework):
     }
 
 
+def test_mocha_ends_in_spite_of_an_open_handle_and_a_missing_dependency_is_no_failure(history):
+    files = {
+        "test/a.test.js": "require('dropped')",
+        "test/b.js": "it('leaks', () => void setInterval(Date, 9))",
+    }
+    found = report(history, "mocha", files)
+    assert (list(found.results), found.broken) == (["test/b.js::leaks"], {})
+
+
 def test_changed_data_proves_a_fix_and_dates_its_bug(history, tmp_path):
     reader = f"""{NODE}{ASSERT}for (const name of require("fs").readdirSync(`${{__dirname}}/cases`))
   it(name, () => assert.equal(require("..").total(+name), name));"""

@@ -79,16 +79,18 @@ class _Plan:
 
     @property
     def manager(self) -> str:
-        """With the major version that reads the lock."""
-        name, text = _LOCKS[posixpath.basename(self.lock or "")], self.project.text(self.lock or "")
+        """With the version that reads the lock."""
+        name, lock = _LOCKS[posixpath.basename(self.lock or "")], self.project.text(self.lock or "")
+        named = (
+            f"{self.root.manifest.get('packageManager')} {self.project.text(self.root.path('.yarnrc.yml'))}"
+        )
         if name == "pnpm":
-            version = re.search(r"lockfileVersion: ['\"]?(\d+)", text)
-            named = re.match(r"pnpm@(9|\d\d)\.", str(self.root.manifest.get("packageManager")))
-            return "pnpm " + {"5": "7", "6": "8"}.get(
-                version[1] if version else "", named[1] if named else "10"
-            )
-        if name == "yarn" and (version := re.search(r"^__metadata:\s+version: (\d+)", text, re.M)):
-            return f"berry {3 if int(version[1]) < 8 else 4}"
+            major = _first(r"^pnpm@(9|\d\d)\.", named) or "10"
+            return "pnpm " + {"5": "7", "6": "8"}.get(_first(r"lockfileVersion: ['\"]?(\d+)", lock), major)
+        if name == "yarn" and (layout := _first(r"^__metadata:\s+version: (\d+)", lock)):
+            # Exactly, if it is known: a later one runs no script until it has rewritten the lock.
+            exact = _first(r"yarn[@-]([3-9]\.\d+\.\d+)(?![\d-])", named)
+            return f"berry {exact or (3 if int(layout) < 8 else 4)}"
         return name
 
     @property
@@ -161,6 +163,10 @@ class _Plan:
             for package in builders
             if package.build_script
         )
+
+
+def _first(pattern: str, text: str) -> str:
+    return found[1] if (found := re.search(pattern, text, re.M)) else ""
 
 
 def _inside(words: list[str]) -> str:

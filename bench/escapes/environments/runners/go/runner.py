@@ -15,7 +15,7 @@ from escapes.environments.runners.parts import Part, joined, wanted
 from escapes.environments.runners.protocol import Report, Result, Runner
 from escapes.environments.runners.running import ending, transcript
 from escapes.environments.runners.selection import selections
-from escapes.sandbox.sandbox import Sandbox
+from escapes.sandbox.sandbox import CHECKOUT, Sandbox
 
 _FUNCTION = re.compile(rb"^func ((?:Test|Example|Fuzz)\w*)\(", re.M)
 _TAG = re.compile(rb"^//(?:go:build| \+build) (\w+)\s*$", re.M)
@@ -82,8 +82,9 @@ def _packages(texts: dict[str, bytes]) -> tuple[Package, ...]:
 
 def _run(sandbox: Sandbox, package: Package, functions: Sequence[str]) -> Part:
     # Apart, so that a slow compiler is never taken for a test that hangs.
-    enter, binary = f"cd {shlex.quote(package.folder or '.')}", f"/product/{_BINARY}"
-    command = f"{enter} && go test -c -vet=off -ldflags=-w -tags={','.join(package.tags)} -o {binary}"
+    enter, binary = f"cd {shlex.quote(package.folder or '.')}", f"{CHECKOUT}/{_BINARY}"
+    build = f"go test -c -vet=off -ldflags=-w -tags={','.join(package.tags)} -o {binary}"
+    command = f"rm -f {binary}; {enter} && {build}"
     outcome = replace(sandbox, limits=replace(sandbox.limits, seconds=_COMPILE_SECONDS)).run(command)
     log = transcript(command, outcome)
     if outcome.exit_code != 0:
@@ -105,6 +106,8 @@ def _run(sandbox: Sandbox, package: Package, functions: Sequence[str]) -> Part:
         results |= found
         if has_finished or outcome.exceeded or not found:
             break
+        # A fatal error names only the subtest, and its parent must not run again.
         for name in [name for name, result in found.items() if not result.passed]:
             results.setdefault(name.partition("/")[0], found[name])
-    return Part(package.prefix, results, None, log)
+    has_panicked_at_start = not results and outcome.exit_code == 2
+    return Part(package.prefix, results, outcome.output if has_panicked_at_start else None, log)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from escapes.code.paths import role
+from escapes.code.paths import language, role
 from escapes.environments.ecosystems.manifests import around, folders_with
 from escapes.environments.ecosystems.node.packages import SUFFIXES, Package
 from escapes.environments.project import Project
@@ -27,8 +27,8 @@ _MOST_FRAMEWORKS, _MOST_FILES = 3, 40
 
 def find_node(project: Project, tests: Sequence[str]) -> Iterator[Runner]:
     suite = _Suite(project)
-    changed = [path for path in tests if path.endswith(SUFFIXES) or _is_data(project, path)]
-    if not changed or not (suite.texts or suite.packages):
+    changed = [path for path in tests if path.endswith(SUFFIXES) or (suite.texts and not language(path))]
+    if not changed:
         return
     choices = list(selections(project, changed, suite.modules.__contains__))
     if not suite.modules.issuperset(changed) and 0 < len(suite.modules) <= _MOST_FILES:
@@ -45,13 +45,6 @@ def find_node(project: Project, tests: Sequence[str]) -> Iterator[Runner]:
     is_compiled = any(path.endswith((".ts", ".tsx")) for path in changed) and _script(packages, "pretest")
     if (is_compiled or not plans) and (test := _script(packages, "test")):
         yield Command(test, tuple(changed))
-
-
-def _is_data(project: Project, path: str) -> bool:
-    """For JavaScript to read, since that is what the nearest tests are written in."""
-    if path.endswith((".py", ".go", ".rs")):
-        return False
-    return any(other.endswith(SUFFIXES) and role(other) == "test" for other in project.files)
 
 
 def _script(packages: Sequence[Package], *names: str) -> str:

@@ -5,6 +5,9 @@ const { framework, file, only } = require("./request.json");
 // Taken now, since tests replace such things.
 const [events, write, stringify] = [fs.openSync(`${__dirname}/events`, "a"), fs.writeSync, JSON.stringify];
 const say = (event, name, detail = "") => write(events, `${stringify([event, name, detail])}\n`);
+// An open socket would keep the process from ending.
+const [later, exit] = [setTimeout, process.exit];
+const endSoon = () => void later(exit, 500).unref();
 const isWanted = (name) => !only.length || only.includes(name);
 
 function explain(error) {
@@ -27,6 +30,7 @@ module.exports = function MochaReporter(runner) {
     suite.suites.forEach(prune);
   })(runner.suite);
   runner.on("test", (test) => say("start", name(test)));
+  runner.on("end", endSoon);
   runner.on("pending", (test) => say("skip", name(test)));
   runner.on("pass", (test) => say("pass", name(test)));
   runner.on("fail", (test, error) => {
@@ -46,8 +50,7 @@ if (framework === "jasmine") {
     specStarted: (spec) => void say("start", name(spec)),
     specDone: (spec) =>
       void say(events[spec.status] || "skip", name(spec), spec.failedExpectations.map(explain).join("\n")),
-    // An open socket would keep it from ending.
-    jasmineDone: () => void setTimeout(process.exit, 2000).unref(),
+    jasmineDone: endSoon,
   });
 }
 

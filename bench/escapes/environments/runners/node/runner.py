@@ -18,7 +18,7 @@ from escapes.sandbox.sandbox import CHECKOUT, Outcome, Sandbox
 
 _REPORTER, _SUMMARY = f"{RESULTS}/reporter.cjs", f"--outputFile={RESULTS}/summary.json"
 _COMMANDS = {
-    "mocha": f"mocha --reporter {_REPORTER} --exit",
+    "mocha": f"mocha --reporter {_REPORTER}",
     "jasmine": f"jasmine --helper={_REPORTER} --random=false",
     "jest": f"jest --json {_SUMMARY} --ci --coverage=false --forceExit --runInBand --runTestsByPath",
     "vitest": f"vitest run --reporter=json {_SUMMARY} --coverage.enabled=false",
@@ -28,6 +28,7 @@ _COMMANDS = {
     "node": f"node --test-reporter=tap --require {_REPORTER}",
 }
 _ENV = {"CI": "true", "NO_COLOR": "1", "FORCE_COLOR": "0"}
+_NOT_INSTALLED = re.compile(r"Cannot find (?:module|package) '(?:@\w|\w)")
 _BUILT = ".git/built-for-tests"
 
 
@@ -73,6 +74,8 @@ def _run(sandbox: Sandbox, path: str, call: Call, only: list[str]) -> Part:
         error = error if outcome.exceeded else message
     elif call.framework not in ("mocha", "jasmine"):
         results |= _from_tap(call.framework, outcome)
+    if _NOT_INSTALLED.search(error):
+        error = ""  # A dependency that this tree has and the fix dropped says nothing about the bug.
     has_failed_to_load = not results and outcome.exit_code not in (0, 126, 127) and error
     return Part(f"{path}::", results, error if has_failed_to_load else None, transcript(command, outcome))
 
