@@ -39,3 +39,16 @@ def test_only_the_words_that_varied_on_one_tree_may_differ():
     assert seen.is_repeated_in(failing("run zz7: 2 != 3"))
     assert not seen.is_repeated_in(failing("run zz7: 4 != 3"))
     assert not failing("k3x").and_again(failing("p0q")).is_repeated_in(failing("other"))
+
+
+@pytest.mark.parametrize(
+    ("detail", "names"),
+    [
+        ("ImportError: cannot import name 'checked' from 'tool'", {"checked"}),
+        ("TypeError: tool.checked is not a function", {"checked"}),
+        ("Error: Cannot find module '../lib/checked.js'", {"checked"}),
+        ("AttributeError: 'Row' object has no attribute '__len__'", set()),
+    ],
+)
+def test_a_missing_name_is_noticed_unless_it_is_the_languages_own(detail, names):
+    assert failing(detail).missing_names == names

@@ -45,9 +45,13 @@ class Failure:
 
     @property
     def missing_names(self) -> set[str]:
-        """Modules, attributes and the like that it asked for in vain."""
+        """Modules, attributes and the like that it asked for in vain.
+
+        Not the language's own, such as `__len__`: users meet their absence, and no fix invents them.
+        """
         found = ("".join(groups) for groups in _MISSING.findall(self.detail))
-        return {word for name in found for word in re.findall(r"\w+", re.sub(r"\.[cm]?js$", "", name))[-1:]}
+        names = {word for name in found for word in _WORD.findall(re.sub(r"\.[cm]?js$", "", name))[-1:]}
+        return {name for name in names if not re.fullmatch(r"__\w+__", name)}
 
     def is_repeated_in(self, other: "Failure") -> bool:
         """The other may complain of more besides. Two failures that say nothing are not known to be alike."""
