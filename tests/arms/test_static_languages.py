@@ -19,6 +19,10 @@ fn unused() {}
 pub fn same(a: i32) -> bool {
     a == a
 }
+#[deny(clippy::needless_return)]
+pub fn style() -> i32 {
+    return 1;
+}
 """
 CRATE = '[package]\nname = "tool"\nversion = "0.1.0"\nedition = "2021"\n[lints.clippy]\neq_op = "allow"\n'
 RULE = "rules:\n- {id: same, languages: [java], severity: ERROR, message: Always true, pattern: $X == $X}\n"

@@ -47,7 +47,7 @@ def _read(output: str, files: Set[str]) -> list[Finding]:
             continue
         message = event["message"]
         rule = (message["code"] or {}).get("code", "")
-        if rule.startswith("clippy::") or message["level"] == "error":
+        if any(rule in tier for tier in _TIERS) or message["level"] == "error":
             spans = [span for span in message["spans"] if span["is_primary"]]
             hits += [
                 hit(rule, message["message"], span["file_name"], span["line_start"]) for span in spans[:1]
