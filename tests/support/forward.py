@@ -23,7 +23,7 @@ def workspace_with_an_unreported_bug(folder, **settings):
         "fixtures": True,
         "snapshot": "2026-01-01",
         "min_per_product": 2,
-        "products": [product | {"setup": "true", "test": "python3 -m unittest -v {tests}"}],
+        "products": [product | {"test": "python3 -m unittest -v {tests}"}],
         "arms": {"scripted": {"command": 'python3 "$ESCAPES_MOUNT_1"', "mounts": ["finder.py"]}},
     }
     (folder / "escapes.toml").write_text(tomli_w.dumps(config | settings))
