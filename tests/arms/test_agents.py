@@ -115,7 +115,8 @@ def test_a_providers_failure_is_a_fault_and_an_answer_without_findings_is_a_bad_
 
 
 def test_a_program_that_rejects_our_arguments_is_a_fault_and_not_a_miss(scans, monkeypatch, tmp_path):
-    old = only_programs(monkeypatch, tmp_path) / "codex"
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    old = tmp_path / "codex"
     old.write_text("#!/bin/sh\n[ $1 = --version ] && echo 0.1.0 || { echo unknown option >&2; exit 2; }\n")
     old.chmod(0o755)
     with pytest.raises(ScanFault, match="exited with 2: unknown option"):

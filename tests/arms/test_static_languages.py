@@ -28,6 +28,12 @@ CRATE = '[package]\nname = "tool"\nversion = "0.1.0"\nedition = "2021"\n[lints.c
 RULE = "rules:\n- {id: same, languages: [java], severity: ERROR, message: Always true, pattern: $X == $X}\n"
 
 
+@pytest.fixture(autouse=True)
+def no_standard_library(monkeypatch):
+    """Compiling Go's beforehand only saves time later, and these products import none of it."""
+    monkeypatch.setattr("escapes.environments.ecosystems.go.ecosystem._standard_library", lambda *_: ())
+
+
 def hits(scans):
     [run] = scans.run("static")
     found = load_findings(scans.workspace, run)
