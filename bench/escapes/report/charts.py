@@ -16,7 +16,7 @@ Figure = dict[str, Any]
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6b5b95", "#444444"]
 _SHARE = {"tickformat": ".0%", "hoverformat": ".1%", "rangemode": "tozero"}
 _RECALL = _SHARE | {"title": {"text": "Recall"}}
-_ROWS = {"type": "category", "autorange": "reversed", "showgrid": False, "ticklabelstandoff": 8}
+_ROWS = {"type": "category", "autorange": "reversed", "showgrid": False}
 _DAYS = {"type": "date", "tickformat": "%e %b %Y", "nticks": 6}
 _UNITS = {
     "share": _SHARE,
@@ -38,7 +38,7 @@ def cost(blocks: list[Block]) -> Figure | None:
     most = max((each.cost_usd or 0 for each in blocks), default=0) or 1
     dollars = {
         "title": {"text": "Cost of one pass over the set"},
-        "tickprefix": "$",
+        "tickformat": "$,.2f" if most < 10 else "$,.0f",
         "range": [-most / 20, most * 1.1],
     }
     return _figure(traces, dollars, _RECALL)
@@ -170,13 +170,14 @@ def _figure(
 ) -> Figure | None:
     if not (shown := [trace for trace in traces if trace["x"]]):
         return None
-    axis = {"automargin": True, "fixedrange": True, "gridcolor": "#e8ebef", "zerolinecolor": "#c5cbd3"}
+    axis = {"automargin": True, "fixedrange": True, "ticklabelstandoff": 8}
+    axis |= {"gridcolor": "#e8ebef", "zerolinecolor": "#c5cbd3"}
     defaults = {
         "height": height,
         "xaxis": axis | x,
         "yaxis": axis | y,
         "margin": {"l": 10, "r": 16, "t": 16, "b": 10},
-        "font": {"family": "system-ui, sans-serif", "size": 13, "color": "#39424e"},
+        "font": {"family": "system-ui, sans-serif", "size": 12, "color": "#39424e"},
         "showlegend": True,
         "legend": {"orientation": "h", "x": 0, "y": 1.03, "yanchor": "bottom"},
     }
