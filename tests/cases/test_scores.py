@@ -117,10 +117,9 @@ def test_regress_sees_an_arm_that_starts_to_cry_wolf(suite):
     for number in range(8):
         suite.write(f"quiet{number}", **QUIET)
     suite.configure(mine={"command": reports()})
-    for label in ("before", "again"):
-        suite.run("mine", label, repeats=2)
+    suite.run("mine", "before", repeats=2)
     suite.configure(mine={"command": reports(site("c.js", "fill"))})
     suite.run("mine", "after", repeats=2)
-    assert regress(suite.workspace, Question("before", "again")).verdict == "no-regression"
+    assert regress(suite.workspace, Question("after", "before")).verdict == "no-regression"
     worse = regress(suite.workspace, Question("before", "after"))
     assert worse.verdict == "regression" and "clean-share is worse" in " ".join(worse.reasons)
