@@ -178,6 +178,26 @@ def test_a_function_added_after_the_report_did_not_escape(sound):
     assert verdict(sound.fix("/ 100", "/ 1000")) == (late, False, False)
 
 
+def test_a_function_that_took_over_from_older_code_may_have_its_fault(sound):
+    sound.commit({"cart.py": DESCRIBE + LATE}, at="2025-09-10")
+    assert verdict(sound.fix("/ 100", "/ 1000")) == (None, None, None)
+
+
+@pytest.mark.parametrize(("merged", "escaped"), [("2025-08-10", True), ("2025-09-10", False)])
+def test_a_fault_escaped_if_it_was_merged_before_the_report_even_off_the_first_parents(
+    sound, merged, escaped
+):
+    sound.git("switch", "-qc", "topic")
+    sound.commit({"cart.py": RIGHT + LATE}, at="2025-08-01")
+    sound.git("switch", "-q", "main")
+    sound.git("merge", "--no-ff", "-m", "Merge topic", "topic", at=merged)
+    pre_fix, fix = sound.git("rev-parse", "HEAD"), sound.edit("/ 100", "/ 1000", "2025-09-20")
+    sound.git("switch", "-qC", "main", sound.snapshot)
+    sound.git("merge", "--no-ff", "-m", "Pull", fix, at="2025-09-21")
+    origin = date_fault(sound.repo, pre_fix, fix, snapshot_sha=sound.snapshot, reported_at=day("2025-09-01"))
+    assert (origin.escaped, origin.liveness.live) == (escaped, False)
+
+
 def test_a_slip_made_after_the_report_and_then_undone_did_not_escape(sound):
     late = sound.edit("start=0", "start=1", "2025-09-10")
     assert verdict(sound.fix()) == (late, False, False)

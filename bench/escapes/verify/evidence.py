@@ -1,5 +1,6 @@
 """What history shows of a fix."""
 
+from escapes.git.ancestry import ancestry
 from escapes.git.repo import Repo
 from escapes.records.base import Instant, Record
 from escapes.records.entry import Liveness, Site
@@ -45,7 +46,7 @@ def read_evidence(repo: Repo, asked: Question) -> Evidence:
         words=asked.words,
     )
     liveness, moved = origin.liveness, origin.snapshot_paths
-    if asked.snapshot_sha and repo.is_ancestor(asked.fix, asked.snapshot_sha):
+    if asked.snapshot_sha and asked.fix in ancestry(repo).arrivals(asked.snapshot_sha):
         liveness = Liveness(live=False, basis="history", why="the snapshot already holds the fix")
     return Evidence(
         fix_sha=asked.fix,

@@ -13,7 +13,8 @@ from escapes.git.versions import Versions
 from escapes.records.entry import Liveness
 from escapes.verify.dating.culprit import likeliest_culprit, named_culprit
 from escapes.verify.dating.edits import read_fix
-from escapes.verify.dating.presence import has_the_text, places_held, was_not_there
+from escapes.verify.dating.lateness import was_merged_before, was_not_there
+from escapes.verify.dating.presence import has_the_text, places_held
 from escapes.verify.dating.suspects import find_suspects
 
 
@@ -38,14 +39,17 @@ def date_fault(
     words: str = "",
 ) -> Origin:
     """`words` are the report and the fix's description, which may name the culprit."""
-    graph, head = ancestry(repo), repo.resolve("HEAD") or fix
+    graph = ancestry(repo)
+    # Loading the head first reads the graph once for all fixes.
+    head = (repo.resolve("HEAD") if reported_at or fix not in graph.parents else None) or fix
     for commit in (head, pre_fix, fix, snapshot_sha or head):
         graph.load(commit)
     at_report = graph.last_before(head, reported_at) if reported_at else None
     with open_objects(repo) as objects:
         fault = _Fault(Versions(repo, graph, objects), pre_fix, fix, snapshot_sha, at_report)
-        culprit = fault.culprit(words, reported_at.timestamp() if reported_at else graph.seconds[fix])
-        escaped = fault.escaped(culprit)
+        found_at = reported_at.timestamp() if reported_at else graph.seconds[fix]
+        culprit = fault.culprit(words, found_at)
+        escaped = fault.escaped(culprit, found_at)
         if escaped is False:
             culprit = fault.newest_change()
         live, why = fault.live(culprit, escaped)
@@ -59,15 +63,13 @@ def date_fault(
 
 
 class _Fault:
+    """`at_report` is where the default branch stood when the fault was reported."""
+
     def __init__(
         self, versions: Versions, pre_fix: str, fix: str, snapshot: str | None, at_report: str | None
     ) -> None:
-        self._versions, self._pre_fix, self._snapshot, self._at_report = (
-            versions,
-            pre_fix,
-            snapshot,
-            at_report,
-        )
+        self._versions, self._pre_fix = versions, pre_fix
+        self._snapshot, self._at_report = snapshot, at_report
         self._in_snapshot = versions.graph.arrivals(snapshot) if snapshot else {}
         self._edits = read_fix(versions.repo, pre_fix, fix).edits
         self._suspects = find_suspects(self._edits)
@@ -96,7 +98,7 @@ class _Fault:
     def newest_change(self) -> str:
         return next(self._places_blame.newest_first(self._pre_fix)).commit
 
-    def escaped(self, culprit: str | None) -> bool | None:
+    def escaped(self, culprit: str | None, found_at: float) -> bool | None:
         if not (self._at_report and self._places):
             return None
         if True in self._held:
@@ -104,10 +106,15 @@ class _Fault:
         held = places_held(
             self._places_blame, self._pre_fix, self._places, lambda it: not self._blame.innocent(it)
         )
-        if held == {False} and all(
-            was_not_there(self._versions, self._at_report, self._pre_fix, edit) for edit in self._edits
-        ):
-            return False
+        if held == {False}:
+            author = self.newest_change()
+            if was_merged_before(self._versions, author, self._pre_fix, found_at):
+                return True
+            if all(
+                was_not_there(self._versions, self._at_report, self._pre_fix, it, author)
+                for it in self._edits
+            ):
+                return False
         return True if culprit or True in held else None
 
     def live(self, culprit: str | None, escaped: bool | None) -> tuple[bool | None, str]:
