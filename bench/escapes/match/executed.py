@@ -82,6 +82,8 @@ class _Inquiry:
         return self._trial("passes", "Its reproduction passes on the scanned commit.")
 
     def _failing(self) -> Trial:
+        if self._objection:
+            return Trial(result="fails", reason=self._objection)
         experiment = self._experiment
         passing = next(iter(self._passing), None) or self._passing_at_newest()
         if passing and (flip := first_flip(experiment, self._lab.clone, self._target.commit, passing)):
@@ -90,8 +92,6 @@ class _Inquiry:
             self._rule_out(self._target.already_fixed)
             commit = flip[1].commit
             return self._trial("fails", f"Its reproduction fails until {commit[:10]} makes it pass.", commit)
-        if self._objection:
-            return Trial(result="fails", reason=self._objection)
         if not passing and not experiment.fails_in_the_product(self._scanned):
             return Trial(result="undecided", reason="Its reproduction seems broken: it fails by itself.")
         self._rule_out(self._target.already_fixed)
@@ -110,6 +110,8 @@ class _Inquiry:
                 # It is about that bug, so no other fix is left anything to mend.
                 self._rule_out([each for each in entries if each is not entry])
                 return entry
+            if self._objection:  # The commit that flips it has been found, and earns nothing.
+                break
         return None
 
     def _effect(self, entry: Entry) -> Effect:
