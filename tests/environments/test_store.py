@@ -1,5 +1,5 @@
+import os
 import pickle
-import shutil
 import time
 from types import SimpleNamespace
 
@@ -38,7 +38,7 @@ def test_a_failure_is_remembered_for_as_long_as_its_cause_may_last(tmp_path, mon
 
 def test_a_full_disk_is_an_error_of_the_machine_and_is_not_remembered(tmp_path, monkeypatch):
     full = Outcome(1, "", "", "error: No space left on device (os error 28)", 0)
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    monkeypatch.setattr(os, "statvfs", lambda _: SimpleNamespace(f_blocks=9, f_bavail=3, f_frsize=1 << 20))
     with pytest.raises(OSError, match="No space"):
         made_once(tmp_path, "kind", "key", lambda _, log: log.check("install", full))
     assert (made_once(tmp_path, "kind", "key", succeed) / "whole").exists()

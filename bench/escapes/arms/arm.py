@@ -37,6 +37,8 @@ class Scan:
     model: str | None = None
     """The one that the arm's settings name."""
     total: TotalCap | None = None
+    was_killed: bool = False
+    """The last attempt was. If this one is too, that is the arm's own doing."""
 
     @property
     def repo(self) -> Repo:
@@ -102,6 +104,11 @@ class Arm(Protocol):
 def ledger_file(workspace: Workspace, key: RunKey) -> Path:
     """Every attempt at a scan continues it, so that its cap is spent once."""
     return workspace.run(key) / "ledger.jsonl"
+
+
+def progress_folder(workspace: Workspace, key: RunKey) -> Path:
+    """What the ledger has paid for, if the arm can go on from there."""
+    return workspace.run(key) / "answers"
 
 
 def limits_of(settings: ArmSettings) -> Limits:

@@ -8,6 +8,11 @@ from escapes.gateway.budget import Spending
 from escapes.records.run import RunStatus
 from escapes.sandbox.sandbox import Outcome
 
+KILLED = "It was killed, perhaps for lack of memory: run it again."
+
+# One cut stream may take nearly this much of a cap, and that alone should not undo a run.
+_UNFAIR_LOSS = 0.25
+
 
 @dataclass(frozen=True)
 class Ending:
@@ -15,23 +20,40 @@ class Ending:
     detail: str = ""
 
 
-def cut_short(scan: Scan, outcome: Outcome, spending: Spending, reading: Reading | None) -> Ending | None:
-    """An empty answer after the provider failed is no result, since an arm may swallow the error."""
+def cut_short(
+    scan: Scan, outcome: Outcome, spending: Spending, reading: Reading | None, *, is_final: bool = False
+) -> Ending | None:
+    """An arm may swallow a provider's error, so its findings then count only if it was done anyway."""
     has_findings = bool(reading and reading.findings)
     ended_well = outcome.exit_code == 0
-    if spending.fault and not (has_findings and ended_well):
+    if outcome.killed and not scan.was_killed:
+        return Ending("fault", KILLED)
+    was_done = has_findings and (is_final or spending.ran_out == "money")
+    if spending.is_halted or (spending.fault and not was_done):
         return Ending("fault", f"{spending.fault.rstrip('.')}. Run it again to use what is left of its cap.")
     if spending.refusals and not has_findings and not (ended_well and spending.calls):
         return Ending("fault", f"The gateway refused its request: {spending.refusals[0]}")
     if spending.ran_out == "money" and scan.cap_usd is None:
         return Ending("fault", "It calls a model, so it needs a cap: give --cap-usd, or `cap_usd`.")
     if spending.ran_out == "money":
-        return Ending("capped", "It reached its spend cap.")
+        return out_of_money(scan, lost_usd=spending.inherited_usd + spending.lost_usd)
     if spending.ran_out or outcome.exceeded == "time":
         return Ending("timed-out", "It reached its time limit.")
     if outcome.exceeded:
         return Ending("crashed", f"It went over its limit on {outcome.exceeded}.")
     return None
+
+
+def out_of_money(scan: Scan, lost_usd: float) -> Ending:
+    """`lost_usd` is the part of its cap that bought it nothing."""
+    cap = scan.budget.cap_usd
+    if lost_usd <= cap * _UNFAIR_LOSS:
+        return Ending("capped", "It reached its spend cap.")
+    return Ending(
+        "fault",
+        f"It ran out of money after interruptions or the provider's failures took ${lost_usd:.2f} of its "
+        f"${cap:.2f}. Give `escapes run` --new-cap to pay for a fresh scan.",
+    )
 
 
 def remarks(spending: Spending) -> list[str]:

@@ -1,8 +1,11 @@
 """Runs one arm on one commit, once."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, time
+from pathlib import Path
 
-from escapes.arms.arm import Answer, Scan, ScanFault
+from escapes.arms.arm import Answer, Scan, ScanFault, progress_folder
+from escapes.arms.ending import KILLED
 from escapes.arms.labels import check_label, claiming_label, counts_all, hashes_of, identity_of
 from escapes.arms.registry import load_arm, settings_of
 from escapes.arms.request import Job
@@ -27,7 +30,10 @@ def run_scan(workspace: Workspace, job: Job, total: TotalCap | None = None) -> R
         if (stored := load_run(workspace, key)) and stored.status != "fault":
             check_label(workspace, request, identity)
             return stored
+        scan = replace(scan, was_killed=bool(stored and stored.detail.startswith(KILLED)))
         with claiming_label(workspace, request, started := _started(scan, identity)):
+            if request.new_cap:
+                _set_aside(scan, started)
             try:
                 answer = arm.scan(scan)
             except Exception as error:
@@ -58,11 +64,26 @@ def _started(scan: Scan, identity: Identity) -> Run:
     )
 
 
+def _set_aside(scan: Scan, started: Run) -> None:
+    """The ledger goes last, so that a kill can't leave a whole cap beside work that an earlier one bought."""
+    for place in (progress_folder(scan.workspace, scan.key), scan.ledger):
+        if place.exists():
+            _retire(place, started)
+
+
+def _retire(place: Path, started: Run) -> None:
+    place.replace(place.with_stem(f"{place.stem}-before-{started.started_at:%Y%m%dT%H%M%S%f}"))
+
+
 def _store(scan: Scan, started: Run, answer: Answer) -> Run:
     transcript = transcript_file(scan.workspace, scan.key)
     if transcript.exists() and transcript.stat().st_size:  # an earlier attempt's, which was paid for too
-        transcript.replace(transcript.with_stem(f"transcript-before-{started.started_at:%Y%m%dT%H%M%S%f}"))
+        _retire(transcript, started)
     write_bytes(transcript, answer.transcript.encode(errors="replace"))
+    set_aside = sum(map(spent, scan.ledger.parent.glob(f"{scan.ledger.stem}-before-*.jsonl")))
+    notes = (
+        [f"${set_aside:.4f} more was spent under earlier caps, and is not in the cost"] if set_aside else []
+    )
     ending = {
         "status": answer.status,
         "detail": answer.detail,
@@ -70,6 +91,6 @@ def _store(scan: Scan, started: Run, answer: Answer) -> Run:
         "cost_usd": spent(scan.ledger),
         "tool_version": answer.tool_version,
         "environment": answer.environment,
-        "problems": list(answer.reading.problems),
+        "problems": [*answer.reading.problems, *notes],
     }
     return save_run(scan.workspace, started.model_copy(update=ending), answer.reading.findings)

@@ -9,6 +9,7 @@ import click
 
 from escapes.cli import commands
 from escapes.errors import EscapesError
+from escapes.workspace.machine import explain
 
 
 class Commands(click.Group):
@@ -32,9 +33,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # Click ends quietly when the reader of a pipe has gone.
         except OSError as error:
-            raise click.ClickException(
-                f"{error}. Nothing stored is lost: mend that, and run it again."
-            ) from None
+            raise click.ClickException(explain(error)) from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -12,6 +12,7 @@ from pydantic_core import to_json
 
 from escapes.errors import EscapesError, InputError
 from escapes.workspace.files import replacing
+from escapes.workspace.machine import raise_if_disk_is_full
 
 SQL_FOLDER = Path(__file__).parent / "sql"
 # Clients older than ours can open it, and a small one stays small.
@@ -84,7 +85,8 @@ def drafting(destination: Path) -> Iterator[Draft]:
         raise InputError(
             f"A stored record is damaged: restore it, or delete it to redo it. {cause}"
         ) from None
-    except duckdb.OperationalError as error:
+    except (duckdb.OperationalError, duckdb.FatalException) as error:
+        raise_if_disk_is_full(scratch, str(error))
         raise EscapesError(f"Can't build {destination}: {error}") from None
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -1,5 +1,6 @@
 """Installed dependencies. Each installation has its own download cache, so none can poison another."""
 
+import os
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from escapes.records.base import digest
 from escapes.sandbox.checkout import one_commit_sandbox
 from escapes.sandbox.files import make_folder, scratch_folder, write_file
 from escapes.sandbox.sandbox import CHECKOUT, HOME, Limits, Mount, Sandbox
+from escapes.workspace.machine import raise_if_machine_failed
 
 PATIENT = Limits(seconds=1800, output_bytes=2_000_000)
 
@@ -30,7 +32,10 @@ class Layer:
         return mounts
 
     def copy(self, folder: Path) -> "Layer":
-        subprocess.run(["cp", "-a", "--reflink=auto", "--", self.folder, folder], check=True)
+        command: list[str | Path] = ["cp", "-a", "--reflink=auto", "--", self.folder, folder]
+        done = subprocess.run(command, capture_output=True, env={**os.environ, "LC_ALL": "C"})
+        raise_if_machine_failed(done, folder.parent)
+        done.check_returncode()
         return replace(self, folder=folder)
 
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from escapes.errors import EscapesError
-from escapes.sandbox.files import UnsafeFile, raise_if_disk_is_full, remove_tree
+from escapes.sandbox.files import UnsafeFile, remove_tree
 from escapes.sandbox.sandbox import Outcome
 from escapes.workspace.files import write_bytes
 from escapes.workspace.locks import locked
+from escapes.workspace.machine import Killed, again_if_killed, raise_if_disk_is_full
 
 # How long a failure is remembered, so that a hundred commits don't each wait for the same one.
 _PASSING_SECONDS, _LASTING_SECONDS = 120, 24 * 3600
@@ -30,6 +31,7 @@ class EnvironmentFailed(EscapesError):
 class Log:
     path: Path
     remembered_seconds: float = _LASTING_SECONDS
+    raises_if_killed: bool = True
 
     def write(self, text: str) -> None:
         with self.path.open("a", encoding="utf-8", errors="replace") as file:
@@ -40,8 +42,10 @@ class Log:
         self.write(f"$ {command}\n{outcome.output}\n[exit {outcome.exit_code} after {outcome.seconds:.1f} s]")
         # Even after a success, since an installation may go on without what it could not get.
         raise_if_disk_is_full(self.path.parent, outcome.output)
+        if outcome.killed and self.raises_if_killed:
+            raise Killed("An installation")
         if outcome.exit_code != 0:
-            if passing or _PASSING.search(outcome.output[-4000:]):
+            if passing or outcome.killed or _PASSING.search(outcome.output[-4000:]):
                 self.remembered_seconds = _PASSING_SECONDS
             raise EnvironmentFailed(self.path)
 
@@ -50,6 +54,14 @@ def made_once(cache: Path, kind: str, key: str, make: Callable[[Path, Log], None
     """The folder that `make` filled. Deleting the log of a failure allows another try at once."""
     folder = cache.resolve() / kind / key[:24]
     ready, retry_at, log = folder / "ready", folder / "retry-at", Log(folder.with_suffix(".log"))
+
+    def attempt(is_last: bool) -> None:
+        log.raises_if_killed = not is_last
+        remove_tree(folder)
+        folder.mkdir(mode=0o700)
+        log.path.write_text("")
+        make(folder, log)
+
     if ready.exists():
         return folder
     with locked(folder):
@@ -57,16 +69,16 @@ def made_once(cache: Path, kind: str, key: str, make: Callable[[Path, Log], None
             return folder
         if retry_at.exists() and log.path.exists() and time.time() < float(retry_at.read_text()):
             raise EnvironmentFailed(log.path)
-        remove_tree(folder)
-        folder.mkdir(mode=0o700)
-        log.path.write_text("")
         try:
-            make(folder, log)
+            again_if_killed(attempt)
         except (EnvironmentFailed, UnsafeFile) as error:
             if isinstance(error, UnsafeFile):
                 log.write(str(error))
             remove_tree(folder)
             write_bytes(retry_at, str(time.time() + log.remembered_seconds).encode())
             raise EnvironmentFailed(log.path) from None
+        except OSError:
+            remove_tree(folder)  # It may be what filled the disk.
+            raise
         ready.touch()
     return folder

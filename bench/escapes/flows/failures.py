@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from escapes.errors import EscapesError, InputError
+from escapes.workspace.machine import explain
 
 
 class Failures:
@@ -23,7 +24,8 @@ class Failures:
         for subject, error in self._errors:
             if not isinstance(error, EscapesError | OSError):
                 raise error
-            subjects.setdefault(str(error), []).extend([subject] if subject else [])
+            message = explain(error) if isinstance(error, OSError) else str(error)
+            subjects.setdefault(message, []).extend([subject] if subject else [])
         if subjects:
             kind = (
                 InputError

@@ -4,7 +4,6 @@ import os
 import shutil
 import socket
 import sqlite3
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -14,9 +13,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from escapes.errors import EscapesError
+from escapes.errors import EscapesError, InputError
+from escapes.sandbox.files import scratch_folder
 from escapes.workspace.files import replacing
 from escapes.workspace.layout import Workspace
+from escapes.workspace.machine import raise_if_disk_is_full
 
 _DEFAULTS = {
     "DO_NOT_TRACK": "1",
@@ -32,13 +33,12 @@ _DEFAULTS = {
 def prefect_api(workspace: Workspace) -> Iterator[None]:
     """Enter this before importing a flow: Prefect reads its settings when it is imported."""
     folder = workspace.cache / "prefect"
-    folder.mkdir(parents=True, exist_ok=True)
     # A home for each command, so that two at once, or a killed one, share no state.
-    with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as home:
+    with scratch_folder(folder) as home, _blaming_a_full_disk(home):
         profiles = Path(os.environ.get("PREFECT_HOME", "~/.prefect")).expanduser() / "profiles.toml"
         for name, value in {**_DEFAULTS, "PREFECT_PROFILES_PATH": str(profiles)}.items():
             os.environ.setdefault(name, value)
-        os.environ["PREFECT_HOME"] = home
+        os.environ["PREFECT_HOME"] = str(home)
 
         from prefect.settings import get_current_settings
 
@@ -46,8 +46,20 @@ def prefect_api(workspace: Workspace) -> Iterator[None]:
             _require_reachable(url)
             yield
         else:
-            with _embedded(Path(home) / "prefect.db", folder / f"blank-{version('prefect')}.db"):
+            with _embedded(home / "prefect.db", folder / f"blank-{version('prefect')}.db"):
                 yield
+
+
+@contextmanager
+def _blaming_a_full_disk(home: Path) -> Iterator[None]:
+    """Prefect tells of one as an error of SQLite's, or as a status of 500."""
+    raise_if_disk_is_full(home)
+    try:
+        yield
+    except Exception as error:
+        if not isinstance(error, InputError):
+            raise_if_disk_is_full(home)
+        raise
 
 
 def _require_reachable(url: str) -> None:

@@ -4,9 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
-from subprocess import Popen
+from pathlib import Path
+from subprocess import CompletedProcess, Popen
+from typing import NoReturn
 
 from escapes.git.repo import GitError, Repo
+from escapes.workspace.machine import raise_if_machine_failed
 
 
 class Objects:
@@ -25,9 +28,12 @@ class Objects:
         return header[0].decode() if header and header[1] == b"blob" else None
 
     def _content(self, blob: str | None) -> bytes:
-        header = _ask(self._contents, blob) if blob else None
+        if not blob or not (header := _ask(self._contents, blob)):
+            return b""
         assert self._contents.stdout
-        return self._contents.stdout.read(int(header[2]) + 1)[:-1] if header else b""
+        if len(content := self._contents.stdout.read(int(header[2]) + 1)) <= int(header[2]):
+            _stopped(self._contents, blob)
+        return content[:-1]
 
 
 def _ask(git: Popen[bytes], name: str) -> list[bytes] | None:
@@ -35,8 +41,13 @@ def _ask(git: Popen[bytes], name: str) -> list[bytes] | None:
     git.stdin.write(os.fsencode(name) + b"\n")
     git.stdin.flush()
     if not (header := git.stdout.readline()):
-        raise GitError(f"git cat-file stopped while reading {name}.")
+        _stopped(git, name)
     return None if header.endswith(b" missing\n") else header.split()
+
+
+def _stopped(git: Popen[bytes], name: str) -> NoReturn:
+    raise_if_machine_failed(CompletedProcess(git.args, git.wait(), b"", b""), Path())
+    raise GitError(f"git cat-file stopped while reading {name}.")
 
 
 @contextmanager

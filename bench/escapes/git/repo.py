@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from escapes.errors import EscapesError
+from escapes.workspace.machine import raise_if_machine_failed
 
 # Neither the user's settings nor a repository's may change an answer, or run a program.
 _ISOLATED = {
@@ -48,6 +49,7 @@ class Repo:
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         done = subprocess.run(self._command(args), input=stdin, capture_output=True, env=_environment(env))
+        raise_if_machine_failed(done, self.path)
         if done.returncode:
             raise GitError(
                 f"git {args[0]} failed in {self.path}: {done.stderr.decode(errors='replace').strip()}"

@@ -19,9 +19,10 @@ from escapes.records.config import Product
 from escapes.records.findings import Reproduction
 from escapes.records.matching import Execution
 from escapes.sandbox.files import scratch_folder
-from escapes.sandbox.sandbox import Sandbox
+from escapes.sandbox.sandbox import Outcome, Sandbox
 from escapes.workspace.files import read_record, write_record
 from escapes.workspace.layout import Workspace, folder_name
+from escapes.workspace.machine import again_if_killed
 
 _KEPT_CHARACTERS = 2000
 
@@ -60,13 +61,17 @@ class Lab:
             sandbox = stack.enter_context(environment.sandbox(tree.commit, tree.changes))
             return shaped(tree, sandbox, stack.enter_context(scratch_folder(self.folder / "scratch")))
 
-        with (
-            _turns(self.workers),
-            self._copies.lend((environment.key, tree.key), copy) as sandbox,
-            scratch_folder(self.folder / "scratch") as scratch,
-        ):
-            limited = replace(sandbox, limits=replace(sandbox.limits, seconds=seconds))
-            outcome = run_on(self.clone, tree, limited, reproduction, scratch)
+        def run_once(is_last: bool) -> Outcome:
+            with (
+                _turns(self.workers),
+                self._copies.lend((environment.key, tree.key), copy) as sandbox,
+                scratch_folder(self.folder / "scratch") as scratch,
+            ):
+                limits = replace(sandbox.limits, seconds=seconds)
+                limited = replace(sandbox, limits=limits, raises_if_killed=not is_last)
+                return run_on(self.clone, tree, limited, reproduction, scratch)
+
+        outcome = again_if_killed(run_once)
         execution = Execution(
             commit=tree.commit,
             purpose="",

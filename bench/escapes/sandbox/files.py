@@ -1,6 +1,5 @@
 """Touching folders that untrusted code wrote: never through a link, and never outside the root."""
 
-import errno
 import fcntl
 import os
 import shutil
@@ -12,10 +11,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from escapes.errors import EscapesError
+from escapes.workspace.machine import is_machine_fault
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
-_MACHINE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
-_LITTLE_ROOM = 2 << 30  # The command may have tidied up before it ended.
 _SCRATCH = "escapes-scratch-"
 
 
@@ -66,14 +64,7 @@ def make_folder(root: Path, relative: str) -> Path:
 
 
 def _whose_fault(error: Exception, complaint: str) -> Exception:
-    is_ours = isinstance(error, OSError) and error.errno in _MACHINE_FAULTS
-    return error if is_ours else UnsafeFile(f"{complaint}: {error}")
-
-
-def raise_if_disk_is_full(folder: Path, output: str) -> None:
-    """A command that failed for lack of room says nothing about the product, and must not be remembered."""
-    if "no space left on device" in output.lower() and shutil.disk_usage(folder).free < _LITTLE_ROOM:
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
+    return error if is_machine_fault(error) else UnsafeFile(f"{complaint}: {error}")
 
 
 def remove_tree(path: Path) -> None:

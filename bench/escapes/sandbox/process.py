@@ -14,8 +14,10 @@ from escapes.errors import MissingTool
 from escapes.sandbox import bubblewrap
 from escapes.sandbox.sandbox import Exceeded, Outcome, Sandbox
 from escapes.sandbox.usage import Watch
+from escapes.workspace.machine import Killed
 
 _SAMPLE_SECONDS = 0.1
+_KILLED = (128 + signal.SIGKILL, 128 + signal.SIGTERM)
 
 
 class SandboxFailed(MissingTool):
@@ -49,6 +51,7 @@ class _Kept:
 def run(sandbox: Sandbox, command: str, stdin: str) -> Outcome:
     stdout, stderr, both = (_Kept(sandbox.limits.output_bytes) for _ in range(3))
     watch, started = Watch(sandbox), time.monotonic()
+    watch.require_room()  # before an arm spends anything
     with ExitStack() as stack:
         # Were we killed, a write to a pipe would end bubblewrap, and leave its child waiting for ever.
         status = stack.enter_context(tempfile.TemporaryFile())
@@ -76,10 +79,15 @@ def run(sandbox: Sandbox, command: str, stdin: str) -> Outcome:
                 exceeded = "time" if now - started > sandbox.limits.seconds else watch.exceeded(first_process)
                 if exceeded:
                     _end(process, first_process)
-        exit_code = process.wait()
+        if (exit_code := process.wait()) < 0 and not exceeded:
+            raise Killed("The sandbox")
+        watch.require_room(both.text() if exit_code else "")
         # Or a sandbox that never started would pass for a command that failed.
         if not exceeded and b'"exit-code"' not in _written(status):
             raise SandboxFailed(stderr.text().strip()[-500:])
+    killed = not exceeded and exit_code != 0 and (exit_code in _KILLED or watch.machine_ran_out_of_memory())
+    if killed and sandbox.raises_if_killed:
+        raise Killed("A command in the sandbox")
     note = f"\n[ended at the sandbox's limit on {exceeded}]\n" if exceeded else ""
     return Outcome(
         exit_code=None if exceeded == "time" else exit_code,
@@ -88,6 +96,7 @@ def run(sandbox: Sandbox, command: str, stdin: str) -> Outcome:
         output=both.text() + note,
         seconds=time.monotonic() - started,
         exceeded=exceeded,
+        killed=killed,
     )
 
 

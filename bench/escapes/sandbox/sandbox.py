@@ -43,6 +43,8 @@ class Outcome:
     seconds: float
     exceeded: Exceeded | None = None
     """The limit that ended it, if one did."""
+    killed: bool = False
+    """It failed by a signal that was not ours, or as the machine ran out of memory."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,14 @@ class Sandbox:
     """From a loopback port inside to a unix socket outside."""
     toolchains: tuple[Toolchains, ...] = ()
     """Beside the usual ones, such as another version of Python."""
+    raises_if_killed: bool = False
+    """In place of an outcome that is `killed`, it raises `Killed`."""
 
     def run(self, command: str, stdin: str = "") -> Outcome:
-        """Runs a bash command in the checkout. When it returns, nothing that it started is left."""
+        """Runs a bash command in the checkout. When it returns, nothing that it started is left.
+
+        A command that met a full disk has no outcome: it raises `OSError`.
+        """
         from escapes.sandbox.process import run  # which needs the types above
 
         return run(self, command, stdin)

@@ -13,10 +13,12 @@ from pathlib import Path
 
 from escapes.sandbox.bubblewrap import IN_MEMORY
 from escapes.sandbox.sandbox import Exceeded, Sandbox
+from escapes.workspace.machine import raise_if_disk_is_full
 
 _MB = 1 << 20
 _RESIDENT = re.compile(rb"^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)", re.MULTILINE)
 _SHARED_OUT = re.compile(rb"^(?:Pss_Anon|Pss_Shmem|SwapPss):\s+(\d+)", re.MULTILINE)
+_OUT_OF_MEMORY = re.compile(rb"^oom_kill (\d+)", re.MULTILINE)
 
 
 class Watch:
@@ -26,8 +28,18 @@ class Watch:
         self._in_memory = set(IN_MEMORY) - {mount.target for mount in sandbox.mounts}
         self._free = self._free_space()
         self._room = self._limits.disk_mb * _MB
+        self._memory_kills = _memory_kills()
+
+    def machine_ran_out_of_memory(self) -> bool:
+        """A sandbox's processes are the first that the kernel then kills."""
+        return _memory_kills() != self._memory_kills
+
+    def require_room(self, output: str = "") -> None:
+        for folder in self._disks():
+            raise_if_disk_is_full(folder, output)
 
     def exceeded(self, first_process: int) -> Exceeded | None:
+        self.require_room()
         root = Path(f"/proc/{first_process}/root")
         with suppress(OSError):  # It has just ended.
             if (root / "proc").stat().st_dev == Path("/proc").stat().st_dev:
@@ -52,8 +64,15 @@ class Watch:
         return self._room < 0
 
     def _free_space(self) -> int:
-        disks = {folder.stat().st_dev: folder for folder in self._folders if os.access(folder, os.F_OK)}
-        return sum(shutil.disk_usage(folder).free for folder in disks.values())
+        return sum(shutil.disk_usage(folder).free for folder in self._disks())
+
+    def _disks(self) -> list[Path]:
+        """One folder on each."""
+        return [*{each.stat().st_dev: each for each in self._folders if os.access(each, os.F_OK)}.values()]
+
+
+def _memory_kills() -> int:
+    return _total(Path("/proc/vmstat"), _OUT_OF_MEMORY)
 
 
 def _resident(process: Path) -> int:

@@ -1,7 +1,7 @@
 """Reading and writing records. A reader sees a whole file or the one before it, never a part."""
 
+import fcntl
 import os
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,14 +19,34 @@ R = TypeVar("R", bound=Record)
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a draft to write, which takes the place of `path` only if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.draft")
-    try:
-        yield draft
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
+    with _emptied_and_held(path.with_name(f".{path.name}.draft")) as draft:
+        try:
+            yield draft
+            with draft.open("rb") as written:
+                os.fsync(written.fileno())
+        except BaseException:
+            draft.unlink(missing_ok=True)
+            raise
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _emptied_and_held(draft: Path) -> Iterator[Path]:
+    """Writers of one file take turns at one draft, so the next uses up whatever a killed one left."""
+    while True:
+        with draft.open("ab") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            if _is_at(draft, file.fileno()):  # or else the writer before us has moved it into place
+                file.truncate(0)
+                yield draft
+                return
+
+
+def _is_at(path: Path, descriptor: int) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(descriptor))
+    except FileNotFoundError:
+        return False
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -29,7 +29,7 @@ def save_run(workspace: Workspace, run: Run, findings: Iterable[Finding]) -> Run
     run = run.model_copy(update={"hits": len(ranked), "findings_hash": digest(content)})
     write_bytes(findings_file(workspace, run), content)
     write_record(workspace.run(run) / RUN_FILE, run)
-    for replaced in set(workspace.run(run).glob("findings-*.jsonl")) - {findings_file(workspace, run)}:
+    for replaced in set(workspace.run(run).glob("*findings-*")) - {findings_file(workspace, run)}:
         replaced.unlink(missing_ok=True)
     return run
 

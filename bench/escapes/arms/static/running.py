@@ -23,7 +23,8 @@ from escapes.sandbox.sandbox import CHECKOUT, Limits, Mount, Sandbox
 class Analysis:
     hits: list[Finding]
     problems: list[str]
-    is_prepared: bool
+    is_prepared: bool | None
+    """None if it has no use for the product's dependencies."""
 
 
 class _Failed(Exception):
@@ -40,7 +41,8 @@ def analyse(
         for name, text in analyser.config.items():
             write_file(config, name, text)
         mounts = (*bench.sandbox.mounts, *program.mounts, Mount(config, "/tmp/config"))
-        sandbox = replace(bench.sandbox, mounts=mounts, limits=replace(limits, output_bytes=MOST_BYTES))
+        limits = replace(limits, output_bytes=MOST_BYTES)
+        sandbox = replace(bench.sandbox, mounts=mounts, limits=limits, raises_if_killed=True)
         roots = [root_of(analyser, file.path, scan.files) or "." for file in files]
         for root in sorted(set(roots)):
             try:
@@ -60,7 +62,8 @@ def analyse(
     kept = [each for each in hits if analyser.tier(each.rule) is not None and ours.intersection(each.files)]
     # A file that two crates share is checked twice.
     distinct = {each.canonical(): each for each in kept}
-    return Analysis(list(distinct.values()), problems, bench.environment == "prepared")
+    is_prepared = bench.environment == "prepared" if analyser.manifest else None
+    return Analysis(list(distinct.values()), problems, is_prepared)
 
 
 def root_of(analyser: Analyser, path: str, files: Set[str]) -> str | None:

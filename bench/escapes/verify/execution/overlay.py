@@ -12,6 +12,7 @@ from escapes.code.paths import role
 from escapes.environments.project import Project
 from escapes.records.base import digest
 from escapes.sandbox.files import scratch_folder
+from escapes.workspace.machine import raise_if_machine_failed
 
 _SYMLINK, _EXECUTABLE = "120000", "100755"
 
@@ -78,6 +79,7 @@ class FixTests:
             done = subprocess.run(
                 ["git", "merge-file", "-p", "--theirs", *versions], cwd=folder, capture_output=True
             )
+        raise_if_machine_failed(done, folder)
         return theirs if done.returncode else done.stdout
 
 

@@ -13,10 +13,10 @@ from escapes.environments.runners import protocol
 from escapes.environments.runners.protocol import Report, Runner
 from escapes.errors import InputError
 from escapes.records.base import Record, digest
-from escapes.sandbox.files import raise_if_disk_is_full
 from escapes.sandbox.sandbox import Limits, Sandbox
 from escapes.verify.execution.overlay import Overlay
 from escapes.workspace.files import read_record, write_bytes, write_record
+from escapes.workspace.machine import again_if_killed, raise_if_disk_is_full
 
 LONGEST_SECONDS = 1200
 
@@ -63,7 +63,9 @@ class Trial:
             return read_record(path, Run)
         except (FileNotFoundError, InputError):
             sandbox, start = self._sandbox, time.monotonic()
-            report = rig.runner.run(sandbox, only)
+            report = again_if_killed(
+                lambda is_last: rig.runner.run(replace(sandbox, raises_if_killed=not is_last), only)
+            )
             raise_if_disk_is_full(sandbox.checkout, report.log)
             run = Run(report=report.model_copy(update={"log": ""}), seconds=time.monotonic() - start)
             write_bytes(path.with_suffix(".log"), report.log.encode(errors="replace"))
@@ -74,7 +76,7 @@ class Trial:
     def _sandbox(self) -> Sandbox:
         sandbox = self._stack.enter_context(self.rig.environment.sandbox(self.commit, self.overlay.files))
         if self.overlay.finish:
-            sandbox.run("bash", stdin=self.overlay.finish)
+            replace(sandbox, raises_if_killed=True).run("bash", stdin=self.overlay.finish)
         return replace(sandbox, limits=Limits(seconds=self.rig.seconds))
 
 
