@@ -7,6 +7,7 @@ import pytest
 from filelock import FileLock
 
 from support.cli import escapes
+from support.wheel import install_wheel
 
 ROOT = Path(__file__).parent.parent
 PROGRAMS = [Path(sys.executable).parent, ROOT / ".tools/node_modules/.bin", ROOT / ".tools/bin"]
@@ -15,11 +16,13 @@ os.environ["PATH"] = os.pathsep.join([*map(str, PROGRAMS), os.environ["PATH"]])
 
 @pytest.fixture(scope="session")
 def demo_run(tmp_path_factory, worker_id):
-    """The finished demo, made once for all the processes of a test run. Copy it before changing it."""
+    """The demo, run from a wheel once for all the processes of a test run. Copy it before changing it."""
     shared = tmp_path_factory.getbasetemp()
-    folder = (shared if worker_id == "master" else shared.parent) / "demo-run"
-    printed = folder.with_suffix(".txt")
-    with FileLock(folder.with_suffix(".lock")):
+    place = (shared if worker_id == "master" else shared.parent) / "demo-run"
+    home, printed = place / "home", place / "printed.txt"
+    home.mkdir(parents=True, exist_ok=True)
+    with FileLock(place / "lock"):
         if not printed.exists():
-            printed.write_text(escapes(folder.parent, "demo", folder).stdout)
-    return SimpleNamespace(folder=folder, printed=printed.read_text())
+            program = install_wheel(place / "wheel")
+            printed.write_text(escapes(place, "demo", program=program, env={"HOME": str(home)}).stdout)
+    return SimpleNamespace(folder=place / "escapes-demo", home=home, printed=printed.read_text())

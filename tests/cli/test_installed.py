@@ -1,38 +1,15 @@
 """The demo, from a wheel, outside the checkout."""
 
 import json
-import subprocess
-import sys
-import sysconfig
-from pathlib import Path
+import shutil
 
 from support.cli import escapes, rows
 
-ROOT = Path(__file__).parents[2]
 
-
-def install_wheel(folder):
-    """In an environment of its own, which borrows this one's dependencies but not its checkout."""
-    subprocess.run(["uv", "build", "-q", "--wheel", "--out-dir", folder, ROOT], check=True)
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "env"], check=True)
-    python = folder / "env/bin/python"
-    subprocess.run(
-        ["uv", "pip", "install", "-q", "--no-deps", "-p", python, *folder.glob("*.whl")], check=True
-    )
-    packages = next(folder.glob("env/lib/*/site-packages"))
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    return folder / "env/bin/escapes"
-
-
-def test_the_demo_shows_every_kind_of_result(tmp_path):
-    program = install_wheel(tmp_path / "wheel")
-    home = tmp_path / "home"
-    home.mkdir()
-    done = escapes(tmp_path, "demo", program=program, env={"HOME": str(home)})
-    demo = tmp_path / "escapes-demo"
-
-    assert "Leaderboard [fixtures]" in done.stdout
-    assert not list(home.iterdir())
+def test_the_demo_shows_every_kind_of_result(demo_run):
+    demo = demo_run.folder
+    assert "Leaderboard [fixtures]" in demo_run.printed
+    assert not list(demo_run.home.iterdir())
     assert rows(demo, "SELECT arm, caught, bugs FROM leaderboard ORDER BY arm") == [
         {"arm": "scripted", "caught": 3, "bugs": 8},
         {"arm": "static", "caught": 0, "bugs": 8},
@@ -52,6 +29,9 @@ def test_the_demo_shows_every_kind_of_result(tmp_path):
         block["fixtures"] for block in json.loads((demo / "sealed/results.json").read_text())["blocks"]
     )
 
+
+def test_one_altered_byte_is_noticed(demo_run, tmp_path):
+    demo = shutil.copytree(demo_run.folder, tmp_path / "demo", ignore=shutil.ignore_patterns("cache"))
     entries = demo / "sealed/sets/demo/entries.jsonl"
     entries.chmod(0o644)
     entries.write_bytes(entries.read_bytes().replace(b'"live":false', b'"live":true ', 1))
