@@ -2,6 +2,7 @@
 
 python bench/speed/matching.py [FOLDER]
 
+The set is told which bugs are truly live, so that only matching is measured.
 A folder that is given keeps its set and its environments, but never a reproduction's result.
 """
 
@@ -22,8 +23,10 @@ from escapes.arms.importing import Import, import_findings
 from escapes.match.stage import match_product
 from escapes.mine.cloning import clone_product
 from escapes.mine.stage import mine_product
+from escapes.records.entry import Correction
 from escapes.sets.assemble import assemble
 from escapes.sets.freeze import freeze
+from escapes.verify.corrections import record_correction
 from escapes.verify.stage import verify_product
 from escapes.workspace.layout import CONFIG_FILE, Workspace
 
@@ -72,10 +75,18 @@ def frozen_workspace(folder: Path) -> Workspace:
         with timed("building the set"):
             clone_product(workspace, product)
             mine_product(workspace, product)
-            verify_product(workspace, product, execute=True)
+            for number in truly_live():
+                said = Correction(by="the corpus", why="Its tests fail at the snapshot.", live="yes")
+                record_correction(workspace, PRODUCT, number, said)
+            verify_product(workspace, product, execute=False)
             assemble(workspace)
             freeze(workspace)
     return workspace
+
+
+def truly_live() -> list[int]:
+    lines = (settings.corpus() / "truth" / "cython-2026.jsonl").read_text().splitlines()
+    return [row["issue"] for row in map(json.loads, lines) if row["live"]]
 
 
 @contextmanager
