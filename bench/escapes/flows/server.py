@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from escapes.errors import EscapesError, InputError
-from escapes.sandbox.files import scratch_folder
+from escapes.sandbox.files import scratch_folder, sweep
 from escapes.workspace.files import replacing
 from escapes.workspace.layout import Workspace
 from escapes.workspace.machine import raise_if_disk_is_full
@@ -32,6 +32,7 @@ _DEFAULTS = {
 @contextmanager
 def prefect_api(workspace: Workspace) -> Iterator[None]:
     """Enter this before importing a flow: Prefect reads its settings when it is imported."""
+    sweep(workspace.cache)
     folder = workspace.cache / "prefect"
     # A home for each command, so that two at once, or a killed one, share no state.
     with scratch_folder(folder) as home, _blaming_a_full_disk(home):

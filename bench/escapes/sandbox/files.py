@@ -6,7 +6,7 @@ import shutil
 import stat
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
@@ -15,6 +15,7 @@ from escapes.workspace.machine import is_machine_fault
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 _SCRATCH = "escapes-scratch-"
+_LOCKS = f"{_SCRATCH}*.lock"
 
 
 class UnsafeFile(EscapesError):
@@ -80,7 +81,7 @@ def remove_tree(path: Path) -> None:
 def scratch_folder(parent: Path) -> Iterator[Path]:
     """An empty private folder, removed afterwards; or, if we are killed, when the next is made beside it."""
     parent.mkdir(parents=True, exist_ok=True)
-    _remove_abandoned(parent)
+    _remove_abandoned(parent.glob(_LOCKS))
     with tempfile.NamedTemporaryFile(prefix=_SCRATCH, suffix=".lock", dir=parent.resolve()) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         folder = Path(lock.name).with_suffix("")
@@ -91,8 +92,14 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
             remove_tree(folder)
 
 
-def _remove_abandoned(parent: Path) -> None:
-    for path in parent.glob(f"{_SCRATCH}*.lock"):
+def sweep(cache: Path) -> None:
+    """Removes the scratch folders that killed commands left in a workspace's cache."""
+    for parent in ("*", "*/scratch", "*/*/scratch"):
+        _remove_abandoned(cache.glob(f"{parent}/{_LOCKS}"))
+
+
+def _remove_abandoned(locks: Iterable[Path]) -> None:
+    for path in list(locks):
         folder = path.with_suffix("")
         with suppress(OSError):  # It is in use, or has just gone.
             status = folder.lstat()  # It is made only once the lock is held.
