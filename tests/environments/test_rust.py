@@ -72,6 +72,14 @@ def test_a_test_inside_a_source_file_proves_a_fix_and_dates_its_bug(history, tmp
     assert result.liveness.live
 
 
+def test_a_dev_dependency_that_the_fix_adds_serves_the_older_tree(registry, history, tmp_path):
+    manifest = PACKAGE + '[dev-dependencies]\nlibrary = "1"\n'
+    history.commit({"Cargo.toml": manifest, "src/lib.rs": BUGGY})
+    test = "#[test]\nfn adds() { assert_eq!(widget::total(5) as usize, extra::VERSION.len()); }"
+    history.commit({"Cargo.toml": manifest + 'extra = "1"\n', "src/lib.rs": FIXED, "tests/sums.rs": test})
+    assert proven(history, tmp_path / "cache").proof.shows_the_bug
+
+
 def test_a_crash_fails_its_own_test_and_the_rest_still_run(history, tmp_path):
     tests = "#[test]\nfn crashes() { std::process::abort() }\n#[test]\nfn later() {}\n"
     commit = history.commit(

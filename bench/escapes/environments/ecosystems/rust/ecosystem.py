@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import tomli_w
+
 from escapes.environments.ecosystems.manifests import main_folder
 from escapes.environments.ecosystems.rust import registry
 from escapes.environments.ecosystems.rust.crates import crates
@@ -58,10 +60,11 @@ class Rust:
             return
         files["install.sh"] = Path(__file__).with_name("install.sh").read_bytes()
         lock = project.read(posixpath.join(folder, "Cargo.lock"))
+        start = "\n".join([*_add_test_tools(project), _start(folder)])
         ways = [("cargo fetch --locked", lock)] if lock else []
         for resolve, locks in [*ways, *((f"as_of {cutoff}", {}) for cutoff in project.cutoffs)]:
             steps = [bare.install, ". ./install.sh", f"cd {shlex.quote(folder or '.')}", resolve, "warm"]
-            recipe = replace(bare, files=files | locks, install="\n".join(steps), start=_start(folder))
+            recipe = replace(bare, files=files | locks, install="\n".join(steps), start=start)
             _install_from_seed(recipe, project)
             yield recipe
 
@@ -96,6 +99,27 @@ def _skeleton(project: Project) -> dict[str, bytes]:
         roots |= {path for path in project.files if _PROGRAM.fullmatch(path.removeprefix(start))}
     kept = project.read(*(crate.path(name) for crate in found for name in ("Cargo.toml", *_SETTINGS)))
     return dict.fromkeys(sorted(roots & project.files.keys()), b"fn main() {}\n") | kept
+
+
+def _add_test_tools(project: Project) -> Iterator[str]:
+    """A fix's tests may use a dev-dependency that an older tree does not list."""
+    found = crates(project)
+    shared = {
+        name: spec for it in found for name, spec in it.table("workspace").get("dependencies", {}).items()
+    }
+    for crate in found:
+        file = shlex.quote(crate.path("Cargo.toml"))
+        for name, spec in crate.table("dev-dependencies").items():
+            table = _as_table(spec)
+            table = _as_table(shared.get(name, "*")) | table if table.pop("workspace", False) else table
+            if "path" not in table and re.fullmatch(r"[\w-]+", name):
+                listed = shlex.quote(rf"""(^\s*|[.{{,] *)["']?{name}["']?\s*[]=.]""")
+                text = shlex.quote("\n" + tomli_w.dumps({"dev-dependencies": {name: table}}))
+                yield f"[ ! -f {file} ] || grep -qE {listed} {file} || echo {text} >>{file}"
+
+
+def _as_table(spec: object) -> dict[str, object]:
+    return dict(spec) if isinstance(spec, dict) else {"version": spec}
 
 
 def _start(folder: str) -> str:
