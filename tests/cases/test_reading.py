@@ -56,7 +56,7 @@ def test_claims_of_removal_are_read_from_the_notes(notes, removed):
     ("keys", "cause"),
     [
         ({"near_miss": []}, "near_miss: unknown key"),
-        ({"labelled_by": None}, "labelled_by: Field required"),
+        ({"labelled_by": None}, "labelled_by: this key is missing"),
         ({"breaks": None}, "say `negative = true`"),
         ({"negative": True, "breaks": [broken("a.js", "fill")]}, "a negative case breaks nothing"),
         ({"repo": "acme/tool"}, "`repo` with its full `commit`"),

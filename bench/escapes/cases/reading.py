@@ -1,19 +1,17 @@
 """Case files, as people write them."""
 
 import os
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import ValidationError
-
 from escapes.errors import InputError
 from escapes.records.base import Settings
 from escapes.records.cases import Bump, Case, Label, NearMiss, Unit
 from escapes.records.names import plain_name
-from escapes.workspace.files import describe, read_user_text
+from escapes.workspace.files import read_user_text
+from escapes.workspace.settings_file import read_settings
 
 CASE_FILE = "case.toml"
 S = TypeVar("S", bound=Settings)
@@ -94,11 +92,9 @@ def _read_case(path: Path) -> WrittenCase:
 
 def _read_table(path: Path, kind: type[S]) -> S:
     try:
-        return kind.model_validate(tomllib.loads(read_user_text(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
-    except ValidationError as error:
-        raise InputError(f"{path}: {describe(error).replace('bump.table.', 'bump.')}") from None
+        return read_settings(path, kind)
+    except InputError as error:
+        raise InputError(str(error).replace("bump.table.", "bump.")) from None
 
 
 def _check_folder(written: WrittenCase, case_files: list[Path]) -> None:

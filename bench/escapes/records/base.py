@@ -3,9 +3,17 @@
 import hashlib
 import json
 from datetime import UTC
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, JsonValue
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    JsonValue,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic.alias_generators import to_camel
 
 # Held in UTC, so that one instant has one spelling and hashes the same everywhere.
@@ -38,6 +46,17 @@ class Settings(BaseModel):
     """A table that a person writes by hand, where an unknown key is a misspelling."""
 
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, frozen=True, defer_build=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_meant(cls, value: object, info: ValidationInfo) -> object:
+        """A choice may be in any letter case, and `true` is not the number 1."""
+        kind = cls.model_fields[info.field_name or ""].annotation
+        parts = [part for each in (kind, *get_args(kind)) for part in (each, *get_args(each))]
+        if isinstance(value, bool) and bool not in parts:
+            raise ValueError("it can't be true or false")
+        choices = {part.lower(): part for part in parts if isinstance(part, str)}
+        return choices.get(value.strip().lower(), value) if isinstance(value, str) else value
 
 
 def canonical_json(value: JsonValue) -> bytes:

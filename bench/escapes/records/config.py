@@ -29,6 +29,7 @@ def to_instant(value: object) -> datetime:
 
 Moment = Annotated[Instant, BeforeValidator(to_instant)]
 Dollars = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Text = Annotated[str, Field(pattern=r"\S")]
 Direction = Literal["A", "B"]
 Reporters = Literal["users", "anyone"]
 
@@ -37,13 +38,13 @@ class Product(Settings):
     repo: ProductName
     direction: Direction = "A"
     """A: a product that people or programs use. B: an SDK, CLI or toolkit."""
-    clone: str | None = None
+    clone: Text | None = None
     """A local git directory, which is only read, or a git URL."""
-    tracker: str | None = None
+    tracker: Text | None = None
     """An offline dump, in place of the GitHub API."""
-    setup: str | None = None
+    setup: Text | None = None
     """Replaces the detected way to install dependencies."""
-    test: str | None = None
+    test: Text | None = None
     """Replaces the detected way to run tests. `{tests}` stands for their paths."""
     reporters: Reporters = "users"
     """`anyone` suits a private repository, where every reporter is a member."""
@@ -54,7 +55,7 @@ class Product(Settings):
 
 
 class GitHubSettings(Settings):
-    api_url: str = "https://api.github.com"
+    api_url: str = Field(default="https://api.github.com", pattern="^https?://")
     """For Enterprise Server, `https://HOST/api/v3`."""
     app_id: int | None = None
     """With the next two, signs in as a GitHub App in place of `GITHUB_TOKEN`."""
@@ -75,13 +76,13 @@ class Config(Settings):
     """The default for `--cap-usd`."""
     total_cap_usd: Dollars | None = None
     """The most that one command may spend."""
-    development_lists: list[str] = []
+    development_lists: list[Text] = []
     """Files that name the products that some arm was tuned on, one a line."""
-    reproduction_seconds: float = Field(default=180, gt=0)
+    reproduction_seconds: float = Field(default=180, gt=0, le=24 * 3600)
     """The time limit for one run of a finding's reproduction."""
     workers: int | None = Field(default=None, ge=1)
     """How many tasks run at once; by default, one for each core."""
-    dask: str | None = Field(default=None, pattern=r"\S")
+    dask: Text | None = None
     """The address of a Dask scheduler, whose workers then run the tasks."""
     fixtures: bool = False
     """The products are made up, and their scores are never shown as real ones."""

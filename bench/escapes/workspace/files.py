@@ -2,12 +2,13 @@
 
 import fcntl
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from escapes.errors import InputError
 from escapes.records.base import Record
@@ -81,13 +82,12 @@ def read_user_text(path: Path) -> str:
         raise InputError(f"Can't read {path}: {error.strerror}") from None
 
 
-def describe(error: ValidationError) -> str:
+def describe(error: ValidationError, reword: Callable[[ErrorDetails], str | None] = lambda _: None) -> str:
     """Each fault with its place, counting the items of a list from 1 as people do."""
     faults = []
     for fault in error.errors(include_url=False)[:5]:
         place = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in fault["loc"])
-        unknown = fault["type"] == "extra_forbidden"
-        cause = "unknown key; check its spelling" if unknown else fault["msg"].removeprefix("Value error, ")
+        cause = reword(fault) or fault["msg"].removeprefix("Value error, ")
         faults.append(f"{place.lstrip('.')}: {cause}" if place else cause)
     return "; ".join(faults)
 

@@ -1,20 +1,18 @@
 """A folder with `escapes.toml`, and the place of everything under its `sealed/`."""
 
-import tomllib
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote
 
-from pydantic import ValidationError
-
 from escapes.errors import InputError
 from escapes.records.config import Config, Product
 from escapes.records.forward import ForwardScan
 from escapes.records.names import product_name
 from escapes.records.run import RunKey
-from escapes.workspace.files import describe, read_record, read_user_text, write_bytes
+from escapes.workspace.files import read_record, write_bytes
+from escapes.workspace.settings_file import read_settings
 
 CONFIG_FILE = "escapes.toml"
 _SEALED_README = """\
@@ -38,13 +36,7 @@ class Workspace:
         path = root.resolve() / CONFIG_FILE
         if not path.is_file():
             raise InputError(f"No {CONFIG_FILE} in {path.parent}: go to a workspace, or run `escapes init`")
-        try:
-            table = tomllib.loads(read_user_text(path))
-            config = Config.model_validate(table | ({"name": set_name} if set_name else {}))
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"{path} is not valid TOML: {error}") from None
-        except ValidationError as error:
-            raise InputError(f"{path}: {describe(error)}") from None
+        config = read_settings(path, Config, **{"name": set_name} if set_name else {})
         workspace = cls(path.parent, config)
         workspace._keep_out_of_git()
         return workspace._following_scan()
@@ -62,7 +54,7 @@ class Workspace:
         return replace(self, config=scan.configure(self.config, last_day), scan=scan)
 
     def scanned_commit(self, product: str) -> str | None:
-        """It beats the last commit before the snapshot's time, since one dated earlier can be pushed later."""
+        """It beats the last commit before the snapshot's time, as one dated earlier can be pushed later."""
         return self.scan.commits[product] if self.scan else None
 
     def _keep_out_of_git(self) -> None:
