@@ -96,3 +96,14 @@ def test_costs_agree_with_genai_prices(name, tokens):
     )
     ours = Usage(input=tokens, output=700, cache_read=5000, cache_write=3000, cache_write_1h=1000)
     assert Tariff.listed(name, None).cost(ours) == genai_prices.calc_price(theirs, name).total_price
+
+
+@pytest.mark.parametrize(
+    ("name", "api", "usd"),
+    [("new", "messages", 12.5), ("gpt-6.3-astra", "responses", 12.5), ("new", "chat", 10)],
+)
+def test_a_price_that_leaves_out_cache_writes_does_not_take_them_for_cheap(tmp_path, name, api, usd):
+    tariff = models(tmp_path, prices={name: {"input": 10, "output": 50}}).get(name, api).tariff
+    written = {"input": 10**6, "output": 0, "cache_write": 10**6}
+    assert tariff.cost(Usage(**written)) == usd
+    assert tariff.cost(Usage(**written, cache_write_1h=10**6)) == (20 if api == "messages" else usd)

@@ -71,7 +71,7 @@ class Models:
         upstream = self.upstreams.get(vendor)
         tariff = Tariff.listed(name, upstream.url if upstream else None)
         if name in self.prices:
-            tariff = Tariff.given(self.prices[name], tariff)
+            tariff = Tariff.given(self.prices[name], tariff, api)
         if tariff is None:
             raise InputError(
                 f"The price of {name} is not known, so no cap could hold: check its spelling, or add "

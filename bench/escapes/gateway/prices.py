@@ -10,10 +10,12 @@ from genai_prices.types import ModelPrice, TieredPrices, calc_unit_price
 
 from escapes.gateway.ledger import dollars
 from escapes.records.ledger import Usage
-from escapes.records.price_settings import Price
+from escapes.records.price_settings import Api, Price
 
 # Charges that no limit on tokens bounds.
 _UNBOUNDED = ("requests_kcount", "output_citation_mtok", "output_reasoning_mtok")
+# What writing to the cache usually costs, against plain input. Taking it for less would overspend.
+_WRITE_FACTOR, _HOUR_WRITE_FACTOR = Decimal("1.25"), 2
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,15 @@ class Tariff:
     max_output_tokens: int | None = None
 
     @classmethod
-    def given(cls, price: Price, listed: "Tariff | None") -> Self:
+    def given(cls, price: Price, listed: "Tariff | None", api: Api) -> Self:
         rates = price.model_dump(include=set(Rates.__annotations__), exclude_none=True)
+        prices = {f"{name}_mtok": dollars(rate) for name, rate in rates.items()}
+        if api == "messages" or (listed and listed.prices.cache_write_mtok):
+            prices.setdefault("cache_write_mtok", dollars(price.input) * _WRITE_FACTOR)
+        if api == "messages":
+            prices.setdefault("cache_write_1h_mtok", dollars(price.input) * _HOUR_WRITE_FACTOR)
         return cls(
-            ModelPrice(**{f"{name}_mtok": dollars(rate) for name, rate in rates.items()}),
+            ModelPrice(**prices),
             listed.maker if listed else None,
             price.context_window or (listed.context_window if listed else None),
             price.max_output_tokens,
@@ -77,9 +84,8 @@ class Tariff:
         plain = rate(self.prices.input_mtok)
         write = rate(self.prices.cache_write_mtok, plain)
         read = rate(self.prices.cache_read_mtok, plain)
-        return Rates(
-            plain, rate(self.prices.output_mtok), read, write, rate(self.prices.cache_write_1h_mtok, write)
-        )
+        for_an_hour = rate(self.prices.cache_write_1h_mtok, write)
+        return Rates(plain, rate(self.prices.output_mtok), read, write, for_an_hour)
 
     def cost(self, usage: Usage) -> Decimal:
         rates = self.rates(usage.input)

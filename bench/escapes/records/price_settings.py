@@ -19,9 +19,9 @@ class Price(Settings):
     cache_read: Rate | None = None
     """By default, the price of input."""
     cache_write: Rate | None = None
-    """By default, the price of input."""
+    """By default the price of input, or 1.25 times it for a model that is known to charge for writes."""
     cache_write_1h: Rate | None = None
-    """By default, the price of a cache write."""
+    """By default, twice the price of input. Only Messages has such writes."""
     context_window: int | None = Field(default=None, ge=1)
     """In tokens."""
     max_output_tokens: int | None = Field(default=None, ge=16)
