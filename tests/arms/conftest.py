@@ -1,5 +1,6 @@
 import pytest
 
+from support.clock import Clock
 from support.model_server import ModelServer
 
 
@@ -7,3 +8,8 @@ from support.model_server import ModelServer
 def server():
     with ModelServer([]) as started:
         yield started
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    return Clock(monkeypatch)

@@ -5,9 +5,11 @@ import json
 import pytest
 import tomli_w
 
+from escapes.arms.agents.compaction import compaction_point
 from escapes.arms.arm import ScanFault
 from escapes.errors import InputError, MissingTool
 from escapes.workspace.runs import load_findings, load_runs
+from support.gateway import models_at
 from support.model_server import Reply, answer, shell
 from support.scans import Scans, only_programs
 
@@ -90,21 +92,61 @@ def test_with_a_tiny_cap_it_still_hands_in_findings(scans, server, agent, cap):
     assert 0 < server.bill <= cap and run.cost_usd == pytest.approx(server.bill)
 
 
+@pytest.mark.parametrize(("agent", "cap"), [("claude-code", 1.3), ("codex", 2.4)])
+def test_it_compacts_early_and_still_answers_if_the_money_ends_there(scans, server, agent, cap):
+    def script(request):
+        if request.is_compaction:
+            return Reply("<summary>A bug in tool.py</summary>", output_tokens=request.limit)
+        if request.is_last_call:
+            return answer(FINDINGS)
+        return shell("seq 3500", output_tokens=request.limit if len(request.text) > 60_000 else None)
+
+    server.bytes_per_token = 1
+    server.start_again(script)
+    [run] = scans.run(agent, cap_usd=cap)
+    assert (run.status, run.hits, run.identity["caps"]["compaction point"]) == ("capped", 1, "70,000 tokens")
+    *_, compaction, last = server.requests
+    assert compaction.is_compaction and compaction.is_last_call and "A bug in tool.py" in last.text
+    assert server.bill <= cap
+
+    scans.configure(agent, cap_usd=cap, early_compaction=False)
+    with pytest.raises(InputError, match="its compaction point went from 70,000 tokens to its own"):
+        scans.run(agent)
+
+
+@pytest.mark.parametrize(
+    ("model", "cap", "point"),
+    [
+        ("claude-opus-5-6", 10, 200_000),
+        ("gpt-6.3-astra", 10, 100_000),
+        ("gpt-5.5", 20, 270_000),
+        ("free", 1, None),
+    ],
+)
+def test_the_context_is_kept_to_what_a_tenth_of_the_cap_buys(server, model, cap, point):
+    assert compaction_point(models_at(server).get(model), cap) == point
+
+
+def has_saved_its_session(scans):
+    return any("sleeper-" in file.read_text() for file in scans.workspace.cache.glob("scans/**/*.jsonl"))
+
+
 @both
-def test_one_that_is_stuck_in_a_tool_at_its_time_limit_is_asked_for_what_it_has(scans, server, agent):
-    scans.configure(agent, time_limit_minutes=0.25)
-    wait = '// @exec: {"yield_time_ms": 600000}\nawait new Promise(done => setTimeout(done, 600000))'
-    stuck = Reply(tool="exec", arguments=wait) if agent == "codex" else shell("tail -f /dev/null")
+def test_one_that_is_stuck_in_a_tool_at_its_time_limit_is_asked_for_what_it_has(scans, server, agent, clock):
+    wait = f"""// @exec: {{"yield_time_ms": 600000}}
+        await tools.exec_command({json.dumps({"cmd": clock.sleeper})})
+        await new Promise(done => setTimeout(done, 600000))"""
+    stuck = Reply(tool="exec", arguments=wait) if agent == "codex" else shell(clock.sleeper)
     server.start_again(lambda request: answer(FINDINGS) if request.is_last_call else stuck)
-    [run] = scans.run(agent)
+    [run] = clock.run_out(lambda: scans.run(agent), once=lambda: has_saved_its_session(scans))
     assert (run.status, run.hits) == ("timed-out", 1)
     assert all(seen in server.requests[-1].text for seen in ("acme/tool at commit", "You were interrupted"))
 
 
 @both
 def test_a_providers_failure_is_a_fault_and_an_answer_without_findings_is_a_bad_one(scans, server, agent):
-    server.start_again([shell("true"), Reply("Your account is closed", status=403)])
-    with pytest.raises(ScanFault, match="refused the key"):
+    server.start_again([shell("true"), Reply("Your account is closed", status=400)])
+    with pytest.raises(ScanFault, match="account is closed"):
         scans.run(agent)
     [failed] = load_runs(scans.workspace, "first")
     assert failed.cost_usd == pytest.approx(first_bill := server.bill) != 0

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from escapes.arms import findings_file
 from escapes.arms.arm import ScanFault
 from escapes.arms.stage import run_scan
 from escapes.errors import InputError
@@ -66,9 +67,19 @@ def test_how_it_ends_is_its_status(scans, command, status, hits):
     assert [(run.status, run.hits) for run in scans.run()] == [(status, hits)]
 
 
-def test_an_arm_that_times_out_while_rewriting_its_answer_hands_in_the_last_whole_one(scans):
-    scans.configure(command=f"{writes(2)}; sleep 2; sleep 600 > $ESCAPES_FINDINGS", time_limit_minutes=0.07)
-    assert [(run.status, run.hits) for run in scans.run()] == [("timed-out", 2)]
+def test_an_arm_that_times_out_while_rewriting_its_answer_hands_in_the_last_whole_one(
+    scans, clock, monkeypatch
+):
+    def is_whole(text, real=findings_file._is_whole):
+        if whole := real(text):
+            (signals / "seen").touch()
+        return whole
+
+    (signals := scans.root / "signals").mkdir()
+    monkeypatch.setattr(findings_file, "_is_whole", is_whole)
+    wait = f"until test -e {signals}/seen; do sleep 0.1; done"
+    scans.configure(command=f"{writes(2)}; {wait}; {clock.sleeper} > $ESCAPES_FINDINGS", mounts=["signals"])
+    assert [(run.status, run.hits) for run in clock.run_out(scans.run)] == [("timed-out", 2)]
 
 
 def test_a_run_is_done_once_even_by_two_commands_at_once(scans):

@@ -110,13 +110,37 @@ def test_after_a_fault_it_goes_on_and_pays_for_no_answer_twice(tmp_path, server)
     assert "8,000 of 8,000 lines" in run.detail
 
 
+def test_a_providers_failure_at_the_merge_is_a_fault_and_only_the_merge_is_done_again(tmp_path, server):
+    server.script = lambda request: (
+        Reply("No credit", status=400) if "bug reports" in request.text else reader
+    )
+    scans = product(tmp_path, server, dict(list(LARGE.items())[:6]))
+    with pytest.raises(ScanFault, match="No credit"):
+        scans.run("plain-llm")
+    server.start_again(reader)
+    assert [(run.status, run.hits, len(server.requests)) for run in scans.run("plain-llm")] == [
+        ("finished", 2, 1)
+    ]
+
+
+def test_starved_by_the_provider_it_is_a_fault_and_a_new_cap_starts_from_nothing(tmp_path, server):
+    server.script = [reader, Reply(status=500), reader]
+    scans = product(tmp_path, server, LARGE, cap_usd=1)
+    with pytest.raises(ScanFault, match="--new-cap"):
+        scans.run("plain-llm")
+    first = server.requests[0].text
+    server.start_again(reader)
+    [run] = scans.run("plain-llm", new_cap=True)
+    assert (run.status, run.cost_usd, server.requests[0].text) == ("capped", server.bill, first)
+
+
 @pytest.mark.parametrize(
     ("reply", "status"),
     [(Reply("I would rather not."), "bad-answer"), (Reply(delay=30), "timed-out")],
 )
 def test_no_answer_has_its_own_status(tmp_path, server, reply, status):
     server.script = [reply]
-    [run] = product(tmp_path, server, SMALL, time_limit_minutes=0.02 if reply.delay else 1).run("plain-llm")
+    [run] = product(tmp_path, server, SMALL, time_limit_minutes=0.02 if reply.delay else 60).run("plain-llm")
     assert (run.status, run.hits) == (status, 0)
     assert run.cost_usd >= server.bill
 

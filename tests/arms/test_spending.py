@@ -1,10 +1,7 @@
 import pickle
 import subprocess
 import sys
-import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
 from threading import Event
 
 import pytest
@@ -68,27 +65,38 @@ def test_an_arm_that_hides_a_refusal_or_a_failure_behind_an_empty_answer_has_no_
         scans.run()
 
 
-def is_running(marker):
-    for command in Path("/proc").glob("[0-9]*/cmdline"):
-        with suppress(OSError):
-            if command.read_bytes().startswith(marker.encode()):
-                return True
-    return False
+def test_findings_from_before_an_outage_count_only_if_the_cap_was_used_up_anyway(scans, server):
+    scans.configure(command=f"{writes(1)}; {asks(100)}; true", cap_usd=0.25)
+    server.start_again([TEN_CENTS, Reply("Overloaded", status=529)])
+    with pytest.raises(ScanFault, match="Overloaded"):
+        scans.run()
+    scans.configure(command=f"{writes(1)}; {asks(100)}; {asks()}", cap_usd=0.25)
+    server.start_again([TEN_CENTS, TEN_CENTS, Reply(status=500)])
+    assert [(run.status, run.hits) for run in scans.run(label="second")] == [("capped", 1)]
 
 
-def test_an_arm_that_spends_and_hangs_is_ended_with_its_child_and_its_cost_is_kept(scans, server):
-    child = f"child-{uuid.uuid4().hex}"
-    stubborn = f"trap '' TERM HUP; setsid bash -c 'exec -a {child} sleep 600' &"
-    scans.configure(command=f"{stubborn} {asks()}; sleep 600", time_limit_minutes=0.07)
-    with ThreadPoolExecutor() as pool:
-        running = pool.submit(scans.run)
-        wait_for(lambda: is_running(child))
-    [run] = running.result()
-    assert (run.status, run.hits, is_running(child)) == ("timed-out", 0, False)
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (Reply(status=500), "took \\$0.10 of its \\$0.25"),
+        (Reply(output_tokens=10**5, ignores_limit=True), "No cap"),
+    ],
+)
+def test_findings_do_not_hide_that_the_provider_took_the_cap(scans, server, reply, cause):
+    scans.configure(command=f"{writes(1)}; {asks()}; {asks(100)}; true", cap_usd=0.25)
+    server.start_again([reply, TEN_CENTS])
+    with pytest.raises(ScanFault, match=cause):
+        scans.run()
+
+
+def test_an_arm_that_spends_and_hangs_is_ended_with_its_child_and_its_cost_is_kept(scans, server, clock):
+    scans.configure(command=f"trap '' TERM HUP; {asks()}; setsid {clock.sleeper} & sleep 600")
+    [run] = clock.run_out(scans.run)
+    assert (run.status, run.hits, clock.is_sleeping()) == ("timed-out", 0, False)
     assert run.cost_usd == pytest.approx(server.bill) != 0
 
 
-def test_a_retry_after_a_kill_gets_only_what_is_left_of_the_cap(scans, server):
+def test_a_retry_after_a_kill_gets_what_is_left_and_is_no_result_if_that_runs_out(scans, server):
     scans.configure(command=f"{writes(1)}; {asks(100)}", cap_usd=0.35)
     server.start_again(
         [TEN_CENTS, Reply("Never sent", output_tokens=20_000, until=(held := Event())), TEN_CENTS]
@@ -102,9 +110,27 @@ def test_a_retry_after_a_kill_gets_only_what_is_left_of_the_cap(scans, server):
     assert [run.status for run in load_runs(scans.workspace, "first")] == ["fault"]
     assert forecast(scans.workspace, scans.jobs()) == "1 scan to run, for at most $0.15."
 
-    [run] = scans.run()
+    for _ in range(2):
+        with pytest.raises(ScanFault, match="--new-cap"):
+            scans.run()
+    [starved] = load_runs(scans.workspace, "first")
+    assert 0.3 < (first_bill := server.bill) <= starved.cost_usd <= 0.35
+
+    assert forecast(scans.workspace, scans.jobs(new_cap=True)) == "1 scan to run, for at most $0.35."
+    [run] = scans.run(new_cap=True)
     assert (run.status, run.hits) == ("capped", 1)
-    assert 0.3 < server.bill <= run.cost_usd <= 0.35
+    assert 0.3 < run.cost_usd == pytest.approx(server.bill - first_bill)
+    assert f"${starved.cost_usd:.4f} more was spent" in run.problems[-1]
+    assert scans.run(new_cap=True) == [run]
+
+
+def test_a_retry_counts_if_it_lost_little(scans, server):
+    scans.configure(command=f"{writes(1)}; {asks(100)}", cap_usd=0.5)
+    server.start_again([TEN_CENTS, Reply(status=529), TEN_CENTS])
+    with pytest.raises(ScanFault):
+        scans.run()
+    [run] = scans.run()
+    assert (run.status, run.cost_usd) == ("capped", pytest.approx(server.bill)) and server.bill <= 0.5
     assert any("an earlier attempt's" in problem for problem in run.problems)
 
 

@@ -33,7 +33,7 @@ def test_it_reports_correctness_in_the_products_own_source_whatever_the_products
 
 def test_clean_code_has_no_hits(tmp_path):
     [run] = Scans(tmp_path, {"a.py": "print(1)\n", "a.ts": "export const a: number = 1;\n"}).run("static")
-    assert (run.status, run.hits, run.problems) == ("finished", 0, [])
+    assert (run.status, run.hits, run.problems, run.environment) == ("finished", 0, [], None)
 
 
 def test_a_product_in_another_language_is_an_error_despite_a_stray_script(tmp_path):

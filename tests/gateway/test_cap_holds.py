@@ -20,6 +20,7 @@ from support.model_server import ModelServer, Reply
 
 RUNS = 1000
 MODELS = {"messages": "claude-haiku-4-5", "responses": "gpt-6.2-sol", "chat": "local"}
+LAST_CALLS = [None, LastCall(), LastCall(allows_tools=True)]
 IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "AAAA"}}
 
 
@@ -84,7 +85,7 @@ def test_a_thousand_unruly_runs(tmp_path):
                 if restart and crashes:  # as if it had died just after the provider got its last call
                     budget.ledger.write_bytes(crashes[-1] + b'{"at":"20')
                     seen["restarts"] += 1
-                with serve(budget, models, last_call=chance.choice([None, LastCall()])) as gateway:
+                with serve(budget, models, last_call=chance.choice(LAST_CALLS)) as gateway:
                     runner.run(agents(gateway.socket, chance))
                 assert server.bill <= spent(budget.ledger) + 1e-12, seed
                 assert spent(budget.ledger) <= budget.cap_usd, seed
@@ -97,16 +98,16 @@ def test_a_thousand_unruly_runs(tmp_path):
     assert min(seen.values()) > RUNS / 20, seen
 
 
-@pytest.mark.parametrize("counts", [True, False])
-def test_an_agent_that_compacts_its_context_gets_most_of_ten_dollars(tmp_path, counts):
+@pytest.mark.parametrize(("api", "counts"), [("messages", False), ("responses", True)])
+def test_an_agent_that_compacts_as_the_built_in_arms_do_gets_most_of_ten_dollars(tmp_path, api, counts):
     with ModelServer([], counts=counts) as server:
-        spending, _ = work_until_stopped(server, tmp_path, "messages", "claude-opus-5-6")
+        spending = work_until_stopped(server, tmp_path, api, APIS[api])
     assert 8.5 <= server.bill == spending.usd <= 10
     assert spending.ran_out == "money"
 
 
 def test_one_that_never_does_leaves_little_more_than_a_cache_miss_would_cost(tmp_path):
     with ModelServer([]) as server:
-        work_until_stopped(server, tmp_path, "responses", "gpt-6.3-astra", compacts_at=float("inf"))
+        work_until_stopped(server, tmp_path, "responses", "gpt-6.3-astra", compacts=False)
     context = read_records(tmp_path / "ledger.jsonl", LedgerLine)[-1].usage.input
     assert 0 <= 10 - server.bill < context * 10e-6 + 0.5

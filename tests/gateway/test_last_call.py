@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from escapes.gateway.budget import LastCall
 from escapes.gateway.transcript import transcript
+from support.agent_simulation import SUM_UP
 from support.gateway import APIS, Conversation, metered
 from support.model_server import Reply
 
@@ -45,6 +46,32 @@ def test_after_a_huge_result_it_answers_from_a_shorter_transcript(server, tmp_pa
     assert server.bill <= CAPS[api]
 
 
+@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("result", ["small", "huge" * 500_000], ids=len)
+def test_one_that_answers_through_a_tool_keeps_its_tools_and_its_system_prompt(server, tmp_path, api, result):
+    conversation = Conversation(api, tools=["submit"], tool_choice="required")
+    if api == "messages":
+        conversation.body |= {"system": "House rules", "tool_choice": {"type": "any"}}
+    else:
+        conversation.turns.insert(0, {"role": "system", "content": "House rules"})
+    conversation.add("A bug in parse()", result)
+    with metered(server, tmp_path, CAPS[api], last_call=LastCall(allows_tools=True)) as (_, http):
+        last = work(server, http, conversation)
+    assert (last.tools, last.body["tool_choice"]) == (["submit"], conversation.body["tool_choice"])
+    assert "House rules" in last.text and "A bug in parse()" in last.text
+
+
+@pytest.mark.parametrize("tools", [["Bash"], []], ids=len)
+def test_a_compaction_leaves_enough_to_answer_from_its_summary(server, tmp_path, tools):
+    server.script = [Reply("A long summary", output_tokens=10**6)]
+    compaction = Conversation("responses", tools=tools)
+    compaction.add("c" * 380_000, SUM_UP)
+    with metered(server, tmp_path, 1.2, last_call=LastCall()) as (_, http):
+        assert compaction.send(http).status_code == 200
+        last = work(server, http, Conversation("responses", "s" * 40_000))
+    assert "s" * 40_000 in last.text and last.limit >= 3000
+
+
 def test_a_subagent_leaves_enough_for_the_main_agents_answer(server, tmp_path):
     main = Conversation("messages", "m" * 100_000)
     with metered(server, tmp_path, 0.8, last_call=LastCall()) as (_, http):
@@ -70,13 +97,13 @@ def test_with_money_and_time_to_spare_the_request_is_unchanged(server, tmp_path)
     assert (server.requests[0].body, server.counted, gateway.spending.ran_out) == (conversation.body, 0, None)
 
 
-def test_a_run_that_lost_much_of_its_cap_to_the_provider_is_a_fault(server, tmp_path):
+def test_what_the_provider_wasted_is_told_apart(server, tmp_path):
     server.script = [Reply(status=500), Reply("Hello")]
     conversation = Conversation("messages")
     with metered(server, tmp_path, 0.6, last_call=LastCall()) as (gateway, http):
         assert conversation.send(http).status_code == 500
         work(server, http, conversation)
-    assert "did not finish" in gateway.spending.fault
+    assert gateway.spending.lost_usd == gateway.spending.assumed_usd > 0.1
 
 
 @settings(derandomize=True, max_examples=40, deadline=None, database=None)

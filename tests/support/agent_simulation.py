@@ -2,8 +2,9 @@
 
 import random
 
+from escapes.arms.agents.compaction import compaction_point
 from escapes.gateway.budget import LastCall
-from support.gateway import Conversation, metered
+from support.gateway import Conversation, metered, models_at
 from support.model_server import Reply
 
 # Claude Code's first request, with its tools and system prompt.
@@ -11,17 +12,24 @@ OPENING_BYTES = 48_000
 MEAN_RESULT_BYTES = 8000
 LONGEST_RESULT_BYTES = 30_000
 MEAN_OUTPUT_TOKENS = 500
-# Where an agent sums up and starts afresh: 165,000 tokens, as with a window of 200,000.
-COMPACTS_AT_BYTES = 660_000
+SUMMARY_TOKENS = 3000
+SUM_UP = "Your task is to create a detailed summary of the conversation so far."
 
 
-def work_until_stopped(server, folder, api, model, cap=10, seed=0, compacts_at=COMPACTS_AT_BYTES):
-    """It never finishes by itself. Returns the spending, and the provider's bill before the last call."""
+def step(chance):
+    """The tokens that it says, and the bytes that its tool returns."""
+    said, result = (int(chance.expovariate(1 / mean)) for mean in (MEAN_OUTPUT_TOKENS, MEAN_RESULT_BYTES))
+    return said, min(result, LONGEST_RESULT_BYTES)
+
+
+def work_until_stopped(server, folder, api, model, cap=10, seed=0, compacts=True):
+    """It never finishes by itself."""
     chance = random.Random(seed)
+    point = compacts and compaction_point(models_at(server).get(model, api), cap)
     server.start_again(
         lambda request: (
-            Reply("{}", output_tokens=3000)
-            if request.is_last_call or "Sum up" in request.text[-2000:]
+            Reply("{}", output_tokens=SUMMARY_TOKENS)
+            if request.is_last_call or request.is_compaction
             else Reply(tool="Bash", output_tokens=said + 1)
         )
     )
@@ -33,16 +41,15 @@ def work_until_stopped(server, folder, api, model, cap=10, seed=0, compacts_at=C
     with metered(server, folder, cap, last_call=LastCall()) as (gateway, http):
         conversation = fresh("")
         while True:
-            said, before = int(chance.expovariate(1 / MEAN_OUTPUT_TOKENS)), server.bill
+            said, result = step(chance)
             assert conversation.send(http).status_code == 200
             request = server.requests.pop()
-            if request.is_last_call:
+            if request.is_compaction:
+                conversation = fresh(f"{chance.random()}" + "s" * 4 * SUMMARY_TOKENS)
+            elif request.is_last_call:
                 break
-            if "Sum up" in request.text[-2000:]:
-                conversation = fresh(f"{chance.random()}" + "s" * 12_000)
-            elif len(request.text) > compacts_at:
-                conversation.add("", "Sum up")
+            elif point and len(request.text) > point * server.bytes_per_token:
+                conversation.add("", SUM_UP)
             else:
-                result = min(int(chance.expovariate(1 / MEAN_RESULT_BYTES)), LONGEST_RESULT_BYTES)
                 conversation.add("c" * 4 * said, "r" * result)
-    return gateway.spending, before
+    return gateway.spending

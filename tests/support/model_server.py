@@ -63,6 +63,11 @@ class Request:
         return "this is your last turn" in self.text
 
     @property
+    def is_compaction(self):
+        """As Claude Code and Codex word it."""
+        return any(mark in self.text for mark in ("create a detailed summary of", "Create a handoff summary"))
+
+    @property
     def turn(self):
         """How many results of tools it holds."""
         marks = ('"type":"tool_result"', '_call_output"', '"role":"tool"')

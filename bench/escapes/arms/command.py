@@ -54,7 +54,8 @@ class CommandArm:
     def scan(self, scan: Scan) -> Answer:
         with workbench(scan) as bench, scratch_folder(scan.scratch) as folder:
             answer = FindingsFile(folder)
-            with metered(scan, self._equip(bench.sandbox, answer)) as (sandbox, gateway), answer.watched():
+            equipped = self._equip(bench.sandbox, answer)
+            with metered(scan, equipped, answers_by_tool=True) as (sandbox, gateway), answer.watched():
                 outcome = sandbox.run(self.command, self.prompt.render(scan))
             reading, problems = None, remarks(gateway.spending)
             try:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import get_args
 
+from escapes.arms.agents.compaction import compaction_point
 from escapes.arms.arm import Arm
 from escapes.arms.registry import settings_of
 from escapes.arms.request import RunRequest
@@ -40,6 +41,9 @@ def identity_of(workspace: Workspace, request: RunRequest, arm: Arm) -> Identity
         if settings.model:  # This also refuses one that has no price or no key.
             model = request.models(workspace).get(settings.model, getattr(arm, "api", None))
             identity["model"] |= model.identity()
+            if settings.early_compaction is not None:
+                point = compaction_point(model, cap or 0) if settings.early_compaction else None
+                identity["caps"] |= {"compaction point": f"{point:,} tokens" if point else "its own"}
     return identity
 
 

@@ -15,11 +15,12 @@ GATEWAY_PORT = 28471
 
 
 @contextmanager
-def metered(scan: Scan, sandbox: Sandbox) -> Iterator[tuple[Sandbox, Gateway]]:
+def metered(scan: Scan, sandbox: Sandbox, *, answers_by_tool: bool) -> Iterator[tuple[Sandbox, Gateway]]:
     """An arm that names its model can call no other."""
     models = Models.load(scan.workspace, scan.model_env)
     budget = scan.budget if models.has_keys else replace(scan.budget, total=None)
     only = [scan.model] if scan.model else None
-    with serve(budget, models, only=only, last_call=LastCall(sandbox.limits.seconds)) as gateway:
+    last_call = LastCall(sandbox.limits.seconds, allows_tools=answers_by_tool)
+    with serve(budget, models, only=only, last_call=last_call) as gateway:
         env = {**sandbox.env, **gateway.environment(GATEWAY_PORT)}
         yield replace(sandbox, ports={GATEWAY_PORT: gateway.socket}, env=env), gateway

@@ -12,18 +12,19 @@ from escapes.workspace.layout import CONFIG_FILE, Workspace
 
 _LIMITS = {"time_limit_minutes", "memory_mb"}
 _MODEL = {"model", "effort", "training_cutoff", *PROMPT_KEYS}
+_AGENT = {"early_compaction", *_MODEL, *_LIMITS}
 # By name: the module whose `load(workspace, settings)` makes the arm, and the keys that its table takes.
 BUILT_IN: dict[str, tuple[str, Set[str]]] = {
-    "claude-code": ("agents.claude_code", _MODEL | _LIMITS),
-    "codex": ("agents.codex", _MODEL | _LIMITS),
+    "claude-code": ("agents.claude_code", _AGENT),
+    "codex": ("agents.codex", _AGENT),
     "plain-llm": ("plain_llm.arm", _MODEL | {"time_limit_minutes"}),
     "static": ("static.arm", {"semgrep_rules", *_LIMITS}),
     "grep": ("grep", set()),
 }
 # Pinned here, since a program's own defaults change from release to release.
 _DEFAULTS = {
-    "claude-code": ArmSettings(model="claude-opus-5-6", effort="high"),
-    "codex": ArmSettings(model="gpt-6.3-astra", effort="high"),
+    "claude-code": ArmSettings(model="claude-opus-5-6", effort="high", early_compaction=True),
+    "codex": ArmSettings(model="gpt-6.3-astra", effort="high", early_compaction=True),
     "plain-llm": ArmSettings(model="claude-opus-5-6"),
 }
 _COMMAND_KEYS = {"command", "mounts", "all_findings", *_MODEL, *_LIMITS}

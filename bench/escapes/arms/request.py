@@ -19,6 +19,8 @@ class RunRequest(BaseModel, frozen=True, extra="forbid"):
     label: PlainName
     mode: Mode = "snapshot"
     cap_usd: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    new_cap: bool = False
+    """A scan that ended in a fault starts over with a whole cap, and not with what it left."""
     repeats: int = Field(default=1, ge=1, le=100)
     products: list[str] = []
     model_env: Path | None = None

@@ -31,11 +31,7 @@ def forecast(workspace: Workspace, jobs: list[Job]) -> str:
     to_do = [job for job in jobs if not (run := load_run(workspace, job.key)) or run.status == "fault"]
     requests = {job.request.arm: job.request for job in to_do}
     is_paid = cache(lambda arm: could_spend(workspace, requests[arm]))
-    most = sum(
-        max(0, (job.request.cap(workspace) or 0) - spent(ledger_file(workspace, job.key)))
-        for job in to_do
-        if is_paid(job.request.arm)
-    )
+    most = sum(_left(workspace, job) for job in to_do if is_paid(job.request.arm))
     done = f" ({len(jobs) - len(to_do)} already done)" if len(to_do) < len(jobs) else ""
     work = f"{len(to_do)} scan{'' if len(to_do) == 1 else 's'} to run{done}"
     if (total := workspace.config.total_cap_usd) and total < most:
@@ -44,6 +40,11 @@ def forecast(workspace: Workspace, jobs: list[Job]) -> str:
             "so some may be left for another command."
         )
     return f"{work}, for at most {_dollars(most)}."
+
+
+def _left(workspace: Workspace, job: Job) -> float:
+    used = 0 if job.request.new_cap else spent(ledger_file(workspace, job.key))
+    return max(0, (job.request.cap(workspace) or 0) - used)
 
 
 def _dollars(amount: float) -> str:

@@ -30,6 +30,7 @@ def run(
     model_env: Path | None = None,
     cases: Path | None = None,
     clones: Path | None = None,
+    new_cap: bool = False,
 ) -> list[Run]:
     """Run one arm on labelled cases, on the set's products, or with no set on all configured ones."""
     request = RunRequest(
@@ -37,6 +38,7 @@ def run(
         label=label,
         mode="case" if cases else mode,
         cap_usd=cap_usd,
+        new_cap=new_cap,
         repeats=repeats,
         products=products or [],
         model_env=model_env,

@@ -44,6 +44,8 @@ class LastCall:
     """Has an agent answer before its money or time is gone."""
 
     time_limit_seconds: float | None = None
+    allows_tools: bool = False
+    """For an agent that may hand in its answer through a tool."""
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,14 @@ class Spending:
     """The part that it held at the start."""
     assumed_usd: float = 0
     """The part that is reservations, for calls whose usage was never reported."""
+    lost_usd: float = 0
+    """The part that went, since the start, on calls that the provider did not finish."""
     calls: int = 0
     models: tuple[str, ...] = ()
     ran_out: Shortage | None = None
     fault: str = ""
     """What went wrong at the provider's end or ours, unless a later call went well."""
+    is_halted: bool = False
+    """The fault is one after which nothing more is sent."""
     refusals: tuple[str, ...] = ()
     """Why requests were not forwarded, money aside."""

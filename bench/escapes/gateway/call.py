@@ -19,6 +19,8 @@ _IMAGE_TOKENS = 50_000
 _IMAGE_MARKS = (b'"type":"image"', b'"type":"input_image"', b'"type":"image_url"')
 # These decide which parts of a request the model is shown.
 _SETTINGS = ("model", "thinking", "reasoning", "context_management", "truncation")
+# With these words Claude Code and Codex ask for the summary that replaces their context.
+_COMPACTION_MARKS = (b"Your task is to create a detailed summary of", b"CONTEXT CHECKPOINT COMPACTION")
 
 # The hash of a part of a request, and the most tokens that it can be.
 Part = tuple[int, int]
@@ -36,6 +38,11 @@ class Call:
     @cached_property
     def tools(self) -> list[Json]:
         return self.dialect.tools(self.body)
+
+    @property
+    def is_compaction(self) -> bool:
+        latest = to_json(self.body[self.dialect.turns][-2:])
+        return any(mark in latest for mark in _COMPACTION_MARKS)
 
     @cached_property
     def cache_minutes(self) -> int:

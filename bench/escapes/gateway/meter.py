@@ -13,8 +13,6 @@ from escapes.gateway.pricing import AMPLE_TOKENS
 from escapes.records.ledger import Usage
 
 _MOST_REFUSALS = 20
-# A run that lost this much of its cap to the provider's failures had no fair chance.
-_UNFAIR_LOSS = Decimal("0.25")
 
 
 @dataclass(frozen=True)
@@ -108,16 +106,16 @@ class Meter:
 
     def spending(self) -> Spending:
         calls = list(self._ledger.calls.values())
-        unfair = self._ran_out == "money" and self._lost > self._account.cap * _UNFAIR_LOSS
-        loss = f"Calls that the provider did not finish took ${self._lost:.2f} of the cap" if unfair else ""
         return Spending(
             usd=float(sum(line.usd for line in calls)),
             inherited_usd=float(self._account.inherited),
             assumed_usd=float(sum(line.usd for line in calls if line.event != "settled")),
+            lost_usd=float(self._lost),
             calls=len(calls),
             models=tuple(sorted({line.model for line in calls})),
             ran_out=self._ran_out,
-            fault=self._halt or self._failure or loss,
+            fault=self._halt or self._failure,
+            is_halted=bool(self._halt),
             refusals=tuple(self._refusals),
         )
 

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from escapes.gateway.apis.dialect import Json
 from escapes.gateway.budget import LastCall, Shortage
 from escapes.gateway.call import Call, Size, Sizes
 from escapes.gateway.pricing import AMPLE_TOKENS, Quote
@@ -14,6 +15,7 @@ ANSWER_NOW = (
     "Your budget is used up, and this is your last turn. Do no more work, and think only briefly. "
     "Give your final answer now, in the form that the task asks for, with all that you have found so far."
 )
+_BY_TOOL = "If that takes a tool, call it now, and call no other."
 _LAST_SHARE_OF_TIME = 0.2
 _MOST_SECONDS_FOR_ANSWER = 300
 
@@ -52,9 +54,15 @@ class Planner:
         if not call.is_subagents:
             self._kept_for_answer = quote.last_answer
         late = time.monotonic() >= self._deadline
+        if limit >= quote.answer_tokens and not late:
+            return Plan(quote, limit)
+        money = self._share(call, left)
+        why: Shortage = "time" if late else "money"
+        if call.is_compaction:  # whose reply only the agent sees, so it needs another call to answer
+            return await self._last(quote, max(money - quote.short_answer, money / 2), why)
         if limit >= quote.least_tokens and not late:
             return Plan(quote, limit)
-        return await self._last(quote, self._share(call, left), "time" if late else "money")
+        return await self._last(quote, money, why)
 
     def limit(self, quote: Quote, left: Decimal) -> int:
         """For a call that is not the last."""
@@ -63,14 +71,26 @@ class Planner:
 
     async def _last(self, quote: Quote, money: Decimal, why: Shortage) -> Plan | None:
         call, dialect = quote.call, quote.call.dialect
-        told = replace(call, body=dialect.told(call.body, ANSWER_NOW))
-        whole = Quote(told, Size(quote.size.tokens + len(ANSWER_NOW) + 100), self._cap)
+        by_tool = bool(self._last_call and self._last_call.allows_tools)
+        order = f"{ANSWER_NOW} {_BY_TOOL}" if by_tool else ANSWER_NOW
+        told = dialect.told(call.body, order)
+        if call.tools and not by_tool:
+            told |= {"tool_choice": dialect.no_tool}
+        whole = Quote(replace(call, body=told), Size(quote.size.tokens + len(order) + 100), self._cap)
         if whole.limit(money) >= whole.answer_tokens // 2:
             return Plan(whole, whole.limit(money), why)
+        if by_tool and (plan := await self._shortened(quote, call.body, order, money, why)):
+            return plan
+        return await self._shortened(quote, dialect.stripped(call.body), ANSWER_NOW, money, why)
 
-        # A new conversation, since providers refuse one whose earlier turns were edited.
+    async def _shortened(
+        self, quote: Quote, body: Json, order: str, money: Decimal, why: Shortage
+    ) -> Plan | None:
+        """A new conversation, since providers refuse one whose earlier turns were edited."""
+        call, dialect = quote.call, quote.call.dialect
+
         def restarted(text: str) -> Quote:
-            shorter = replace(call, body=dialect.restarted(call.body, f"{text}\n\n{ANSWER_NOW}"))
+            shorter = replace(call, body=dialect.restarted(body, f"{text}\n\n{order}"))
             return Quote(shorter, Sizes().bound(shorter), self._cap)
 
         room = quote.input_tokens(money) - restarted("").size.tokens
@@ -91,7 +111,7 @@ class Planner:
         return replace(quote, size=Size(tokens, min(quote.size.cached, tokens)))
 
     def _is_agents(self, call: Call) -> bool:
-        return self._last_call is not None and bool(call.tools)
+        return self._last_call is not None and (bool(call.tools) or call.is_compaction)
 
     def _share(self, call: Call, left: Decimal) -> Decimal:
         return left - self._kept_for_answer if call.is_subagents else left

@@ -53,19 +53,23 @@ class Quote:
         """The worst case of a last call that follows this one."""
         return self.worst(self.answer_tokens, self.size.tokens + _NEXT_RESULT_TOKENS)
 
+    @cached_property
+    def short_answer(self) -> Decimal:
+        """Likewise, from a summary or a shortened transcript."""
+        return self.worst(self.answer_tokens, min(self.size.tokens, _SHORT_TRANSCRIPT_TOKENS))
+
     def limit(self, money: Decimal) -> int:
         """The output limit at which the worst case is within `money`. Negative if the input alone is not."""
         return min(self.wanted, _buys(money - self.worst(0), self._prices(self.size.tokens)[1]))
 
     def working_limit(self, money: Decimal) -> int:
         """If the cache is hit, a last call with the whole conversation still fits; if not, a shorter one."""
-        short = self.worst(self.answer_tokens, min(self.size.tokens, _SHORT_TRANSCRIPT_TOKENS))
         per_input, per_output = self._prices(self.size.tokens)
         saved = self.size.cached * (per_input - self.call.model.tariff.rates(self.size.tokens).cache_read)
         spare = money - (self.worst(0) - saved) - self.last_answer
         # A cut stream is charged at its reservation, and one of those should not take half of the cap.
         at_stake = max(AMPLE_TOKENS, _buys(self.cap / 10, per_output))
-        return min(self.limit(money - short), _buys(spare, per_output + per_input), at_stake)
+        return min(self.limit(money - self.short_answer), _buys(spare, per_output + per_input), at_stake)
 
     def input_tokens(self, money: Decimal) -> int:
         """How long an input `money` buys beside an answer, which gets at most half of it."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from escapes.gateway.apis.dialect import Json
+from escapes.gateway.apis.dialect import Json, is_system
 
 _NOT_WORDS = {
     *("type", "id", "role", "status", "call_id", "tool_use_id", "tool_call_id", "cache_control", "tools"),
@@ -17,7 +17,7 @@ _SHORTEST = 200
 
 def transcript(turns: list[Json], size: int) -> str:
     """In at most `size` bytes of JSON: the task, then what the agent said, then what it saw, latest first."""
-    turns = [turn for turn in turns if turn.get("role") not in ("system", "developer")]
+    turns = [turn for turn in turns if not is_system(turn)]
     start = next((place for place, turn in enumerate(turns) if _is_own(turn)), len(turns))
     task = "\n\n".join(_words(turns[:start]))
     text = _shortened(task, size // 2 if turns[start:] else size - _size(_PREFACE)) + _PREFACE

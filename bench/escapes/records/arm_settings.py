@@ -16,6 +16,8 @@ class ArmSettings(Settings):
     """The model's full name, as its provider knows it."""
     effort: str | None = Field(default=None, pattern=r"^[a-z]+$")
     """How hard the model reasons, in its provider's word: `low`, `medium`, `high`."""
+    early_compaction: bool | None = None
+    """An agent compacts its context at a point set from the cap, and not at its program's own."""
     training_cutoff: date | None = None
     """Bugs reported before it are flagged, since the model may have read of them."""
     prompt: str | None = None

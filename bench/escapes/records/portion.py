@@ -10,3 +10,4 @@ class Portion(Stored):
     """Each is `path:line`, the place where it starts."""
     answer: str
     truncated: bool
+    cost_usd: float

@@ -46,7 +46,7 @@ class Run(RunKey, Stored):
     started_at: Instant
     finished_at: Instant
     cost_usd: float | None = None
-    """Of every attempt at this scan. Null if it is not known."""
+    """Of every attempt under its cap. Null if it is not known."""
     cap_usd: float | None = None
     model: str | None = None
     training_cutoff: Instant | None = None
@@ -62,6 +62,6 @@ class Run(RunKey, Stored):
     identity: Identity = {}
     """What each hash is of, so that a change can be named."""
     environment: Literal["prepared", "bare"] | None = None
-    """Whether the arm had the product's dependencies. Null for an import."""
+    """Whether the arm had the product's dependencies. Null for an import, and if it had no use for them."""
     problems: list[str] = []
     """What was left out of the arm's answer, or could not be understood."""

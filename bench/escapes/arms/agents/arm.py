@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 from escapes.arms.agents.cli import STATE, TOOL_CALL, AgentCli
+from escapes.arms.agents.compaction import compaction_point
 from escapes.arms.arm import Answer, Scan, Spends, limits_identity, limits_of
 from escapes.arms.ending import Ending, cut_short, remarks
 from escapes.arms.metering import metered
@@ -16,6 +17,7 @@ from escapes.arms.reading.answer_text import Unreadable
 from escapes.arms.reading.reader import Reading, read_findings
 from escapes.arms.workbench import workbench
 from escapes.errors import InputError, MissingTool
+from escapes.gateway.models import Models
 from escapes.gateway.server import Gateway
 from escapes.records.arm_settings import ArmSettings
 from escapes.records.base import digest
@@ -37,6 +39,7 @@ class AgentArm:
     program: Program
     prompt: Prompt
     limits: Limits
+    compacts_early: bool
     unlimited = False
     spends: Spends = "always"
 
@@ -51,7 +54,8 @@ class AgentArm:
         if not program or program.version() == "unknown":
             cause = "does not start in the sandbox" if program else "is not on PATH"
             raise MissingTool(f"`{cli.program}` {cause}: run `npm install --global {cli.npm_package}`")
-        return cls(cli, program, Prompt.load(workspace, settings), limits_of(settings))
+        prompt = Prompt.load(workspace, settings)
+        return cls(cli, program, prompt, limits_of(settings), bool(settings.early_compaction))
 
     @property
     def api(self) -> Api:
@@ -66,20 +70,26 @@ class AgentArm:
         }
 
     def scan(self, scan: Scan) -> Answer:
+        cli = self._set_up_for(scan)
         with workbench(scan) as bench, scratch_folder(scan.scratch) as state:
-            for name, text in self.cli.files.items():
+            for name, text in cli.files.items():
                 write_file(state, name, text)
             mounts = (*bench.sandbox.mounts, *self.program.mounts, Mount(state, STATE, writable=True))
-            env = {**bench.sandbox.env, **self.cli.env}
+            env = {**bench.sandbox.env, **cli.env}
             equipped = replace(bench.sandbox, mounts=mounts, env=env, limits=self.limits)
-            with metered(scan, equipped) as (sandbox, gateway):
+            with metered(scan, equipped, answers_by_tool=False) as (sandbox, gateway):
                 outcomes, reading = self._converse(scan, sandbox, gateway)
         outcome, transcript = outcomes[-1], "".join(each.output for each in outcomes)
-        ending = cut_short(scan, outcome, gateway.spending, reading) or self._ending(
-            outcome, reading, gateway
-        )
+        # Unlike a command, it never exits well on a provider's error.
+        cut = cut_short(scan, outcome, gateway.spending, reading, is_final=outcome.exit_code == 0)
+        ending = cut or self._ending(outcome, reading, gateway)
         answer = bench.answer(ending, reading, remarks(gateway.spending), transcript)
         return replace(answer, tool_version=f"{self.cli.program} {self.program.version()}")
+
+    def _set_up_for(self, scan: Scan) -> AgentCli:
+        model = Models.load(scan.workspace, scan.model_env).get(scan.model or "", self.api)
+        point = compaction_point(model, scan.cap_usd or 0) if self.compacts_early else None
+        return self.cli.compacting(self.cli, point) if point else self.cli
 
     def _converse(
         self, scan: Scan, sandbox: Sandbox, gateway: Gateway

@@ -1,6 +1,7 @@
 """Claude Code."""
 
 import shlex
+from dataclasses import replace
 from typing import Any
 
 from escapes.arms.agents.arm import AgentArm
@@ -19,6 +20,8 @@ _MODEL_SETTINGS = (
     "ANTHROPIC_SMALL_FAST_MODEL",
     *(f"ANTHROPIC_DEFAULT_{family}_MODEL" for family in ("FABLE", "OPUS", "SONNET", "HAIKU")),
 )
+# It compacts this far before the end of its window.
+_ROOM_TOKENS = 33_000
 
 
 def load(workspace: Workspace, settings: ArmSettings) -> AgentArm:
@@ -37,10 +40,15 @@ def load(workspace: Workspace, settings: ArmSettings) -> AgentArm:
             **dict.fromkeys(_MODEL_SETTINGS, model),
         },
         files={},
+        compacting=_compacting,
         said=_said,
         error=_error,
     )
     return AgentArm.load(cli, workspace, settings)
+
+
+def _compacting(cli: AgentCli, tokens: int) -> AgentCli:
+    return replace(cli, env=cli.env | {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": str(tokens + _ROOM_TOKENS)})
 
 
 def _said(event: Any) -> str:

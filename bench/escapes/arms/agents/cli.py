@@ -24,6 +24,8 @@ class AgentCli:
     env: dict[str, str]
     files: dict[str, str]
     """Written in `STATE`."""
+    compacting: Callable[["AgentCli", int], "AgentCli"]
+    """The same, set to compact its context at this many tokens, or at its own point if that is earlier."""
     said: Callable[[Any], str]
     """What the agent said to the user in an event, with `TOOL_CALL` wherever it went back to work."""
     error: Callable[[Any], str | None]

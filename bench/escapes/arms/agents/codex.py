@@ -1,5 +1,6 @@
 """Codex."""
 
+from dataclasses import replace
 from typing import Any
 
 import tomli_w
@@ -11,6 +12,7 @@ from escapes.records.arm_settings import ArmSettings
 from escapes.sandbox.sandbox import CHECKOUT
 from escapes.workspace.layout import Workspace
 
+_CONFIG = "config.toml"
 _FLAGS = "--strict-config --json --ignore-rules --skip-git-repo-check"
 _FRESH = {
     "approval_policy": "never",
@@ -46,11 +48,17 @@ def load(workspace: Workspace, settings: ArmSettings) -> AgentArm:
         start=f"exec {_FLAGS} -",
         resume=f"exec {_FLAGS} resume --last -",
         env={"CODEX_HOME": STATE},
-        files={"config.toml": tomli_w.dumps(config)},
+        files={_CONFIG: tomli_w.dumps(config)},
+        compacting=_compacting,
         said=_said,
         error=_error,
     )
     return AgentArm.load(cli, workspace, settings)
+
+
+def _compacting(cli: AgentCli, tokens: int) -> AgentCli:
+    setting = tomli_w.dumps({"model_auto_compact_token_limit": tokens})
+    return replace(cli, files={_CONFIG: setting + cli.files[_CONFIG]})
 
 
 def _said(event: Any) -> str:

@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass
 from importlib.resources import files
 
-from escapes.arms.arm import Answer, Scan, Spends, limits_of
-from escapes.arms.ending import Ending, remarks
+from escapes.arms.arm import Answer, Scan, Spends, limits_of, progress_folder
+from escapes.arms.ending import Ending, out_of_money, remarks
 from escapes.arms.plain_llm.asking import Allowance, Asking
 from escapes.arms.plain_llm.merging import chosen, interleaved
 from escapes.arms.plain_llm.questions import BUGS, SITES
@@ -62,17 +62,21 @@ class PlainLlmArm:
                 SITES if scan.key.mode == "case" else BUGS,
                 self.effort,
                 deadline=end - self.seconds * _SHARE_FOR_MERGING,
-                folder=scan.workspace.run(scan.key) / "answers" / asked[:16],
+                folder=progress_folder(scan.workspace, scan.key) / asked[:16],
             )
             portions = asking.read(pieces, kept_usd=0 if scan.unlimited else cap * _SHARE_FOR_MERGING)
+            lost = client.spending.usd - sum(portion.cost_usd for portion in portions)
             answers, problems = _read_answers(scan, portions)
             findings = interleaved(answers)
             if sum(map(bool, answers)) > 1 and not (scan.unlimited or asking.fault):
                 try:
                     findings = chosen(findings, allowance, self.effort, end - time.monotonic())
-                except (CapReached, ProviderFault, TimeoutError, ValueError) as error:
+                except ProviderFault as fault:
+                    asking.fault = str(fault)
+                except (CapReached, TimeoutError, ValueError) as error:
                     problems.append(f"its findings are taken from each answer in turn, unmerged: {error}")
-        ending = _ending(asking, portions, answers)
+        asking.fault = client.gateway.meter.halted or asking.fault
+        ending = _ending(asking, portions, answers, out_of_money(scan, lost))
         reading = Reading(_numbered(findings, scan.unlimited), [*problems, *remarks(client.spending)])
         detail = f"{ending.detail} {_coverage(pieces, portions)}".strip()
         return Answer(ending.status, reading, detail, _transcript(task, portions))
@@ -97,14 +101,16 @@ def _numbered(findings: list[Finding], unlimited: bool) -> list[Finding]:
     return [finding.model_copy(update={"id": f"f{place}"}) for place, finding in enumerate(counted, 1)]
 
 
-def _ending(asking: Asking, portions: list[Portion], answers: list[list[Finding]]) -> Ending:
+def _ending(
+    asking: Asking, portions: list[Portion], answers: list[list[Finding]], if_capped: Ending
+) -> Ending:
     if asking.fault:
         return Ending("fault", f"{asking.fault.rstrip('.')}. Run it again to go on from its last answer.")
     if portions and not answers:
         return Ending("bad-answer", "None of its answers holds findings.")
     if asking.ran_out == "time":
         return Ending("timed-out", "It reached its time limit.")
-    return Ending("capped", "It reached its spend cap.") if asking.ran_out else Ending("finished")
+    return if_capped if asking.ran_out else Ending("finished")
 
 
 def _coverage(pieces: list[Piece], portions: list[Portion]) -> str:

@@ -138,7 +138,9 @@ class Asking:
             self.fault = str(fault)
         else:
             names = [piece.name for piece in pieces]
-            portion = Portion(pieces=names, answer=reply.text, truncated=reply.truncated)
+            portion = Portion(
+                pieces=names, answer=reply.text, truncated=reply.truncated, cost_usd=reply.cost_usd
+            )
             write_record(self.folder / f"{digest(names[0])}.json", portion)
             return portion
         return None

@@ -53,11 +53,12 @@ class StaticArm:
             changed = scan.change.paths()
             hits = [(tier, hit) for tier, hit in hits if changed.intersection(hit.files)]
         covered = {file for files in shares.values() for file in files}
+        prepared = {each.is_prepared for each in results.values()} - {None}
         return Answer(
             "finished",
             Reading(_best_first(hits), [problem for each in results.values() for problem in each.problems]),
             detail=f"The analysers cover {len(covered)} of {len(sources)} source files.",
-            environment="prepared" if any(each.is_prepared for each in results.values()) else "bare",
+            environment=("prepared" if all(prepared) else "bare") if prepared else None,
             tool_version=", ".join(f"{each.name} {found.version()}" for each, found in programs.items()),
         )
 

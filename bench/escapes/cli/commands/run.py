@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     help="Which commits the arm gets.",
 )
 @options.cap_usd
+@click.option(
+    "--new-cap", is_flag=True, help="Give each scan that ended in a fault a whole cap again, and pay anew."
+)
 @options.repeats
 @click.option("--product", "products", multiple=True, metavar="P", help="Only this product; may be repeated.")
 @click.option(

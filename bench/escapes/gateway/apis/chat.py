@@ -6,6 +6,7 @@ from escapes.gateway.apis.dialect import (
     FILE_LEFT_OUT,
     Json,
     Question,
+    is_system,
     known_fields,
     passed_on,
     require,
@@ -31,6 +32,7 @@ class Chat:
     count_path: str | None = None
     count_fields: Collection[str] = ()
     turns = "messages"
+    no_tool: object = "none"
 
     def admitted(self, body: Json, model: Model) -> Json:
         body = at_standard_price(without(known_fields("field", body, _FIELDS), "store"), model)
@@ -57,11 +59,13 @@ class Chat:
 
     def told(self, body: Json, instruction: str) -> Json:
         told = {"role": "user", "content": instruction}
-        return body | {"messages": [*body["messages"], told], "tool_choice": "none"}
+        return body | {"messages": [*body["messages"], told]}
 
     def restarted(self, body: Json, text: str) -> Json:
-        body = without(body, "tools", "tool_choice", "parallel_tool_calls")
-        return body | {"messages": [{"role": "user", "content": text}]}
+        return body | {"messages": [*filter(is_system, body["messages"]), {"role": "user", "content": text}]}
+
+    def stripped(self, body: Json) -> Json:
+        return without(body, "tools", "tool_choice", "parallel_tool_calls") | {"messages": []}
 
     def usage(self, reported: Json) -> Usage:
         return read_usage(reported, "prompt_tokens", "completion_tokens")

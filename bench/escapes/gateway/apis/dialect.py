@@ -35,6 +35,8 @@ class Dialect(Protocol):
     count_fields: Collection[str]
     turns: str
     """The field that holds the conversation."""
+    no_tool: object
+    """The `tool_choice` that allows none."""
 
     def admitted(self, body: Json, model: Model) -> Json:
         """The request as it may be forwarded, or a `Refusal`."""
@@ -48,10 +50,13 @@ class Dialect(Protocol):
     def tools(self, body: Json) -> list[Json]: ...
 
     def told(self, body: Json, instruction: str) -> Json:
-        """The same conversation, with an instruction at its end, to be answered without a tool."""
+        """The same conversation, with an instruction at its end."""
 
     def restarted(self, body: Json, text: str) -> Json:
-        """A new conversation of one message and no tools, with the same model and form of answer."""
+        """A new conversation of one message, with the same system prompt, tools and settings."""
+
+    def stripped(self, body: Json) -> Json:
+        """With no turns, system prompt or tools: only the model and the form of answer are left."""
 
     def usage(self, reported: Json) -> Usage: ...
 
@@ -62,6 +67,10 @@ class Dialect(Protocol):
 
     def answer(self, reply: Json) -> tuple[str, bool]:
         """The text, and whether the output limit cut it short."""
+
+
+def is_system(turn: Json) -> bool:
+    return turn.get("role") in ("system", "developer")
 
 
 def require(what: str, value: object, known: Collection[object]) -> None:

@@ -43,6 +43,9 @@ class Messages:
     count_fields: Collection[str] = _COUNTED | {"context_management", "output_format"}
     turns = "messages"
 
+    def __init__(self) -> None:
+        self.no_tool: object = {"type": "none"}
+
     def admitted(self, body: Json, model: Model) -> Json:
         body = known_fields("field", body, _FIELDS)
         require("service tier", body.get("service_tier"), (None, "auto", "standard_only"))
@@ -87,11 +90,14 @@ class Messages:
         content = last["content"]
         blocks = [_text(content)] if content and isinstance(content, str) else content
         told = last | {"content": [*blocks, _text(instruction)]}
-        return body | {"messages": [*earlier, told], "tool_choice": {"type": "none"}}
+        return body | {"messages": [*earlier, told]}
 
     def restarted(self, body: Json, text: str) -> Json:
-        body = without(body, "system", "tools", "tool_choice", "context_management", "cache_control")
+        body = without(body, "context_management", "cache_control")
         return body | {"messages": [{"role": "user", "content": text}]}
+
+    def stripped(self, body: Json) -> Json:
+        return without(body, "system", "tools", "tool_choice") | {"messages": []}
 
     def usage(self, reported: Json) -> Usage:
         read = whole_number(reported.get("cache_read_input_tokens"))

@@ -7,6 +7,7 @@ from escapes.gateway.apis.dialect import (
     FILE_LEFT_OUT,
     Json,
     Question,
+    is_system,
     known_fields,
     passed_on,
     require,
@@ -51,6 +52,7 @@ class Responses:
     count_path: str | None = "/responses/input_tokens"
     count_fields: Collection[str] = _COUNTED
     turns = "input"
+    no_tool: object = "none"
 
     def admitted(self, body: Json, model: Model) -> Json:
         body = at_standard_price(known_fields("field", body, _FIELDS), model)
@@ -77,11 +79,14 @@ class Responses:
         return [tool for holder in (body, *body["input"]) for tool in holder.get("tools") or []]
 
     def told(self, body: Json, instruction: str) -> Json:
-        return body | {"input": [*body["input"], _said(instruction)], "tool_choice": "none"}
+        return body | {"input": [*body["input"], _said(instruction)]}
 
     def restarted(self, body: Json, text: str) -> Json:
-        body = without(body, "instructions", "tools", "tool_choice")
-        return body | {"input": [_said(text)]}
+        kept = [item for item in body["input"] if is_system(item) or item.get("type") == "additional_tools"]
+        return body | {"input": [*kept, _said(text)]}
+
+    def stripped(self, body: Json) -> Json:
+        return without(body, "instructions", "tools", "tool_choice") | {"input": []}
 
     def usage(self, reported: Json) -> Usage:
         return read_usage(reported, "input_tokens", "output_tokens")
