@@ -1,4 +1,5 @@
-// Mocha's reporter, Jasmine's helper and node:test's preload. It writes each event at once, to outlast a hang.
+// Mocha's reporter, Jasmine's first spec and node:test's preload.
+// It writes each event at once, to outlast a hang.
 const fs = require("fs");
 const { framework, file, only } = require("./request.json");
 

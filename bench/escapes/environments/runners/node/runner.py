@@ -19,7 +19,7 @@ from escapes.sandbox.sandbox import CHECKOUT, Outcome, Sandbox
 _REPORTER, _SUMMARY = f"{RESULTS}/reporter.cjs", f"--outputFile={RESULTS}/summary.json"
 _COMMANDS = {
     "mocha": f"mocha --reporter {_REPORTER}",
-    "jasmine": f"jasmine --helper={_REPORTER} --random=false",
+    "jasmine": f"jasmine --random=false {_REPORTER}",  # As a spec, since some versions crash on --helper.
     "jest": f"jest --json {_SUMMARY} --ci --coverage=false --forceExit --runInBand --runTestsByPath",
     "vitest": f"vitest run --reporter=json {_SUMMARY} --coverage.enabled=false",
     "ava": "ava --tap --serial",
