@@ -9,7 +9,8 @@ from support.cli import escapes, rows
 def test_the_demo_shows_every_kind_of_result(demo_run):
     demo = demo_run.folder
     assert "Leaderboard [fixtures]" in demo_run.printed
-    assert not list(demo_run.home.iterdir())
+    # Go and rustup write these when they are asked where they live.
+    assert {path.name for path in demo_run.home.iterdir()} <= {".config", ".rustup"}
     assert rows(demo, "SELECT arm, caught, bugs FROM leaderboard ORDER BY arm") == [
         {"arm": "scripted", "caught": 3, "bugs": 8},
         {"arm": "static", "caught": 0, "bugs": 8},

@@ -38,4 +38,4 @@ def test_a_signal_ends_a_command_without_waiting_for_its_arm(tmp_path, ending):
             assert process.wait(timeout=120) == -ending
         finally:
             process.kill()
-    assert not load_runs(workspace, "a")
+    assert [run.status for run in load_runs(workspace, "a")] == ["fault"]
