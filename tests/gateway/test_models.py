@@ -107,3 +107,11 @@ def test_a_price_that_leaves_out_cache_writes_does_not_take_them_for_cheap(tmp_p
     written = {"input": 10**6, "output": 0, "cache_write": 10**6}
     assert tariff.cost(Usage(**written)) == usd
     assert tariff.cost(Usage(**written, cache_write_1h=10**6)) == (20 if api == "messages" else usd)
+
+
+def test_a_regional_endpoint_costs_a_tenth_more():
+    usage = Usage(input=100_000, output=10_000, cache_read=50_000)
+    usual, regional = (
+        Tariff.listed("gpt-5.5", f"https://{region}api.openai.com/v1") for region in ("", "eu.")
+    )
+    assert regional.cost(usage) * 10 == usual.cost(usage) * 11

@@ -111,6 +111,16 @@ def test_an_upstream_that_ignores_the_limit_is_not_called_again(server, tmp_path
     assert "No cap can hold" in gateway.spending.fault
 
 
+def test_a_regional_surcharge_is_charged_and_ends_the_run_unless_the_user_gave_the_price(server, tmp_path):
+    server.script = [Reply("Hello", region="us")]
+    with metered(server, tmp_path) as (gateway, http):
+        names = ["free", "claude-opus-5-6", "claude-opus-5-6"]
+        replies = [http.post(PATHS["messages"], json=request("messages", model=name)) for name in names]
+    assert [reply.status_code for reply in replies] == [200, 200, 429]
+    assert gateway.spending.usd == pytest.approx(1.1 * (4e-6 * lines(tmp_path)[-1].usage.input + 2 * 20e-6))
+    assert '[prices."claude-opus-5-6"]' in gateway.spending.fault
+
+
 def test_no_call_is_sent_when_the_ledger_cannot_be_written(server, tmp_path):
     with metered(server, tmp_path) as (gateway, http):
         (tmp_path / "ledger.jsonl").unlink()

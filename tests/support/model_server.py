@@ -31,6 +31,8 @@ class Reply:
     """Billed in full, but the connection drops before the usage is sent."""
     no_usage: bool = False
     cache_miss: bool = False
+    region: str = "global"
+    """Messages reports it, and any other is billed at a tenth more."""
     delay: float = 0
     """Seconds before the reply starts."""
     until: threading.Event | None = None
@@ -158,7 +160,9 @@ class ModelServer:
                 given, output, read, (given - read) * caches, '"1h"' in request.text, output < wanted
             )
             if reply.status in (200, 500, 502, 504):
-                self._bill += tokens.cost(request.body["model"])
+                self._bill += tokens.cost(request.body["model"]) * Fraction(
+                    10 + (reply.region != "global"), 10
+                )
                 self._cache.update(mark for mark, _ in starts)
         return reply, tokens, number
 

@@ -10,6 +10,7 @@ def messages(reply, model, tokens, number):
         "cache_creation_input_tokens": tokens.written,
         "cache_creation": {"ephemeral_1h_input_tokens": tokens.written * tokens.for_an_hour},
         "output_tokens": tokens.output,
+        "inference_geo": reply.region,
     }
     if reply.tool:
         block = {"type": "tool_use", "id": f"toolu_{number}", "name": reply.tool, "input": reply.arguments}

@@ -9,6 +9,7 @@ from escapes.gateway.account import POLL_SECONDS, Account
 from escapes.gateway.budget import CapReached, Shortage, Spending
 from escapes.gateway.call import Call
 from escapes.gateway.planner import Plan, Planner
+from escapes.gateway.prices import REGIONAL_FACTOR
 from escapes.gateway.pricing import AMPLE_TOKENS
 from escapes.records.ledger import Usage
 
@@ -75,6 +76,12 @@ class Meter:
             self._settle(ticket, None, note="The reply did not report its usage")
             return plan.usd
         cost = call.model.tariff.cost(usage)
+        if usage.is_regional and not call.model.tariff.is_users:
+            cost *= REGIONAL_FACTOR
+            self.halt(
+                f"This key's calls are kept to one region, at {REGIONAL_FACTOR} times the listed prices: "
+                f'put your own in [prices."{call.model.name}"]'
+            )
         self._planner.sizes.learn(call, usage)
         if plan.limit <= usage.output and plan.limit < plan.quote.wanted:
             self._ran_out = self._ran_out or "money"

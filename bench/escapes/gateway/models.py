@@ -43,7 +43,7 @@ class Model:
 
     def identity(self) -> dict[str, str]:
         """What could change its answers, or how many of them a cap buys."""
-        return {"model": self.name, "api": self.api, "prices": str(self.tariff.prices)}
+        return {"model": self.name, "api": self.api, "prices": f"{self.tariff.prices} x {self.tariff.factor}"}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What tokens cost: the user's own prices, or else those of genai-prices."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Self
@@ -16,6 +17,9 @@ from escapes.records.price_settings import Api, Price
 _UNBOUNDED = ("requests_kcount", "output_citation_mtok", "output_reasoning_mtok")
 # What writing to the cache usually costs, against plain input. Taking it for less would overspend.
 _WRITE_FACTOR, _HOUR_WRITE_FACTOR = Decimal("1.25"), 2
+# Anthropic and OpenAI charge this much more for calls that are kept to one region.
+REGIONAL_FACTOR = Decimal("1.1")
+_REGIONAL_URL = re.compile(r"https://\w+\.api\.openai\.com/")
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,9 @@ class Tariff:
     """The provider whose price list this is from."""
     context_window: int | None = None
     max_output_tokens: int | None = None
+    is_users: bool = False
+    """The user gave it, so it holds any surcharge on their account."""
+    factor: Decimal = Decimal(1)
 
     @classmethod
     def given(cls, price: Price, listed: "Tariff | None", api: Api) -> Self:
@@ -55,6 +62,7 @@ class Tariff:
             listed.maker if listed else None,
             price.context_window or (listed.context_window if listed else None),
             price.max_output_tokens,
+            is_users=True,
         )
 
     @classmethod
@@ -64,7 +72,9 @@ class Tariff:
         try:
             provider = snapshot.find_provider(model.lower(), None, url)
         except LookupError:
-            return cls.listed(model, None) if url else None
+            makers = cls.listed(model, None) if url else None
+            is_regional = _REGIONAL_URL.match(url or "")
+            return replace(makers, factor=REGIONAL_FACTOR) if makers and is_regional else makers
         found = provider.find_model(model.lower(), all_providers=snapshot.providers)
         if found is None:
             return None
@@ -79,7 +89,9 @@ class Tariff:
         """A long input makes every token of the call dearer, with some models."""
 
         def rate(price: Decimal | TieredPrices | None, otherwise: Decimal = Decimal(0)) -> Decimal:
-            return otherwise if price is None else calc_unit_price(price, 1, input_tokens, 1_000_000)
+            if price is None:
+                return otherwise
+            return calc_unit_price(price, 1, input_tokens, 1_000_000) * self.factor
 
         plain = rate(self.prices.input_mtok)
         write = rate(self.prices.cache_write_mtok, plain)

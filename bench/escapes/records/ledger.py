@@ -16,6 +16,8 @@ class Usage(Record):
     cache_write: int = 0
     """The hour-long ones too."""
     cache_write_1h: int = 0
+    is_regional: bool = False
+    """The provider kept the call to one region, at a higher price."""
 
 
 class LedgerLine(Stored):

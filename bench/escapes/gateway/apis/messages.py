@@ -110,6 +110,7 @@ class Messages:
             cache_write_1h=whole_number(
                 (reported.get("cache_creation") or {}).get("ephemeral_1h_input_tokens")
             ),
+            is_regional=reported.get("inference_geo") == "us",
         )
 
     def read_event(self, event: Json, reported: Json) -> bool:
