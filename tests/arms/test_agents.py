@@ -127,6 +127,15 @@ def test_the_context_is_kept_to_what_a_tenth_of_the_cap_buys(server, model, cap,
     assert compaction_point(models_at(server).get(model), cap) == point
 
 
+def test_json_that_it_quoted_on_the_way_does_not_stand_in_for_its_last_answer(scans, server, clock):
+    def quotes(request):
+        return Reply('The page has {"title": "Home"}' * 2, output_tokens=2 * request.limit)
+
+    server.start_again([quotes, shell(clock.sleeper), answer(FINDINGS)])
+    [run] = clock.run_out(lambda: scans.run("claude-code"), once=lambda: has_saved_its_session(scans))
+    assert [hit.title for hit in load_findings(scans.workspace, run)] == ["It prints the wrong thing"]
+
+
 def has_saved_its_session(scans):
     return any("sleeper-" in file.read_text() for file in scans.workspace.cache.glob("scans/**/*.jsonl"))
 

@@ -78,7 +78,10 @@ class AgentArm:
             env = {**bench.sandbox.env, **cli.env}
             equipped = replace(bench.sandbox, mounts=mounts, env=env, limits=self.limits)
             with metered(scan, equipped, answers_by_tool=False) as (sandbox, gateway):
-                outcomes, reading = self._converse(scan, sandbox, gateway)
+                outcomes = self._converse(scan, sandbox, gateway)
+        # A resumed session may have had too little money to repeat all of an earlier answer.
+        readings = [reading for each in reversed(outcomes) if (reading := self._read(scan, each))]
+        reading = max(readings, key=lambda each: len(each.findings), default=None)
         outcome, transcript = outcomes[-1], "".join(each.output for each in outcomes)
         # Unlike a command, it never exits well on a provider's error.
         cut = cut_short(scan, outcome, gateway.spending, reading, is_final=outcome.exit_code == 0)
@@ -91,24 +94,22 @@ class AgentArm:
         point = compaction_point(model, scan.cap_usd or 0) if self.compacts_early else None
         return self.cli.compacting(self.cli, point) if point else self.cli
 
-    def _converse(
-        self, scan: Scan, sandbox: Sandbox, gateway: Gateway
-    ) -> tuple[list[Outcome], Reading | None]:
+    def _converse(self, scan: Scan, sandbox: Sandbox, gateway: Gateway) -> list[Outcome]:
         """The gateway asks for the last answer, but only of a program that calls again.
 
         One that is waiting on a tool at its time limit does not, nor one that gives up when a reply is cut
-        short for lack of money. Its session is taken up again.
+        short for lack of money. Its session is taken up again, whatever it has said on the way.
         """
         arguments, prompt, outcomes = self.cli.start, self.prompt.render(scan), list[Outcome]()
         while True:
             calls = gateway.spending.calls
             outcomes.append(outcome := sandbox.run(f"{self.program.command} {arguments}", prompt))
-            reading, spending = self._read(scan, outcome), gateway.spending
+            spending = gateway.spending
             was_cut = outcome.exceeded == "time" or (spending.ran_out == "money" and outcome.exit_code != 0)
             left = self.limits.seconds - sum(each.seconds for each in outcomes)
             seconds = left if left > 0 else left + min(self.limits.seconds, _SECONDS_FOR_A_LAST_ANSWER)
-            if reading or not was_cut or spending.calls == calls or spending.fault or seconds <= 0:
-                return outcomes, reading
+            if not was_cut or spending.calls == calls or spending.fault or seconds <= 0:
+                return outcomes
             sandbox = replace(sandbox, limits=replace(self.limits, seconds=seconds))
             arguments, prompt = self.cli.resume, _GO_ON
 
