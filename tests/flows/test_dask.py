@@ -45,14 +45,13 @@ def test_two_workers_agree_with_one_machine_though_one_is_killed(tmp_path, demo_
         workspace = demo_on(client, tmp_path / "demo")
         bench = pool.submit(escapes, workspace.root, "bench", "--label", "demo", "--arm", "scripted")
 
-        def verifying():
+        def busy_workers():
             assert not bench.done(), bench.result()
             names = {address: each["name"] for address, each in client.scheduler_info()["workers"].items()}
-            busy = client.processing().items()
-            return [names[address] for address, keys in busy if any("verify" in key for key in keys)]
+            return [names[address] for address, keys in client.processing().items() if keys]
 
         wait_for(lambda: any((workspace.cache / "environments").glob("*")) or bench.done())
-        workers[wait_for(verifying)[0]].send_signal(signal.SIGKILL)
+        workers[wait_for(busy_workers)[0]].send_signal(signal.SIGKILL)
         bench.result()
 
     assert load_set(workspace).hash == load_set(create_demo(demo_run.folder)).hash
