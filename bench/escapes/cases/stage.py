@@ -1,5 +1,6 @@
 """From a folder of cases to what arms scan, and to what their runs are scored against."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def enrol(folder: Path, label: str, trees: Trees, only: Sequence[str] = ()) -> l
         if fault := next(drifted(written, tree), None):
             raise InputError(f"{written.path}: {fault}")
         targets.append(target := _target(written, tree))
-        labelled.append(_labelled(written, target))
+        labelled.append(_labelled(written, target, trees.workspace.root))
     _store(trees.workspace, label, folder, labelled)
     return [target for target in targets if target.product in (only or names)]
 
@@ -54,13 +55,13 @@ def _target(written: WrittenCase, tree: Tree) -> Target:
     )
 
 
-def _labelled(written: WrittenCase, target: Target) -> LabelledCase:
+def _labelled(written: WrittenCase, target: Target, root: Path) -> LabelledCase:
     case = written.case
     return LabelledCase(
         name=written.name,
         kind="real" if case.repo else "fixtures",
         task=target.commit,
-        source=str(written.path),
+        source=os.path.relpath(written.path, root),
         repo=case.repo,
         commit=case.commit,
         bump="{dependency} {old_version} to {new_version}".format_map(target.fields),
@@ -76,12 +77,13 @@ def _store(workspace: Workspace, label: str, folder: Path, cases: list[LabelledC
     path, names = suite_file(workspace, label), {case.name: case for case in cases}
     with locked(path):
         before = load_suite(workspace, label)
-        others = [case for case in before.cases if not Path(case.source).is_relative_to(folder)]
+        others = [case for case in before.cases if not workspace.resolve(case.source).is_relative_to(folder)]
         for other in others:
             # Unless the folder has merely been moved, or copied.
-            if other.name in names and other.task != names[other.name].task and Path(other.source).exists():
+            source = workspace.resolve(other.source)
+            if other.name in names and other.task != names[other.name].task and source.exists():
                 raise InputError(
-                    f"The label {label} has another case named {other.name}, from {other.source}: "
+                    f"The label {label} has another case named {other.name}, from {source}: "
                     "rename one, or use a new label"
                 )
         merged = {case.name: case for case in others} | names

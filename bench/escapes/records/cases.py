@@ -168,7 +168,7 @@ class LabelledCase(Record):
     task: str
     """A digest of all that an arm is given. It stands as the commit of the case's runs."""
     source: str
-    """The path of its `case.toml`."""
+    """The path of its `case.toml`, from the workspace."""
     repo: str | None
     commit: str | None
     bump: str
