@@ -9,6 +9,9 @@ import threading
 import traceback
 from contextlib import suppress
 from dataclasses import dataclass
+from multiprocessing import forkserver
+from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 
@@ -48,6 +51,10 @@ def ballast(root):
 
 def start(root, stage, strike=None):
     """Returns a function that waits for its `Ending`."""
+    # Its server imports Escapes once for all the stages, but is not told of our `sys.path`.
+    paths = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    with patch.dict(os.environ, PYTHONPATH=os.pathsep.join(paths)):
+        forkserver.ensure_running()
     ours, theirs = _PROCESSES.Pipe(duplex=False)
     process = _PROCESSES.Process(target=_work, args=(root, stage, strike, theirs))
     process.start()
