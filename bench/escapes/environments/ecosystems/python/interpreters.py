@@ -128,4 +128,5 @@ def _downloaded(minor: int, cache: Path) -> Interpreter:
 
 def _run(command: list[str], log: Log, env: dict[str, str]) -> None:
     done = subprocess.run(command, env={**os.environ, **env}, cwd="/", capture_output=True, text=True)
-    log.check(" ".join(command), Outcome(done.returncode, "", "", done.stdout + done.stderr, 0))
+    outcome = Outcome(done.returncode, "", "", done.stdout + done.stderr, 0, killed=done.returncode < 0)
+    log.check(" ".join(command), outcome)
