@@ -82,7 +82,8 @@ class Trial:
 
 @functools.cache
 def _source_digest(module: str) -> str:
-    """Of a runner's module, or of its package if it has one to itself."""
-    path = Path(module)
-    files = [path] if path.parent == Path(protocol.__file__).parent else sorted(path.parent.glob("*.*"))
+    """Of a runner's package, and of what all runners share."""
+    shared = Path(protocol.__file__).parent
+    folders = {shared, shared / "formats", Path(module).parent}
+    files = sorted(file for folder in folders for file in folder.glob("*.*"))
     return digest(b"".join(file.read_bytes() for file in files))
