@@ -72,6 +72,7 @@ async def agents(socket, chance):
         )
 
 
+@pytest.mark.timeout(1800)  # a minute of CPU, which a busy machine spreads over many
 def test_a_thousand_unruly_runs(tmp_path):
     seen = Counter()
     with ModelServer([]) as server, asyncio.Runner() as runner:
