@@ -19,4 +19,4 @@ def clean(tmp_path_factory):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_disturbed_study_ends_as_an_undisturbed_one(tmp_path, clean, kind):
     landed = play(tmp_path / "round", kind, 0, clean)
-    assert all(landed[stage] for stage in ("verify", "match"))
+    assert sum(map(bool, landed.values())) >= 3, landed

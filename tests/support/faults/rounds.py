@@ -61,12 +61,15 @@ def _play(folder, kind, seed, clean, strikes_a_stage):
             if kind == "twice":
                 _two_at_once(root, stage, chance)
                 landed[stage] += 1
-            for _ in range(0 if kind == "twice" else strikes_a_stage):
-                landed[stage] += _strike(root, stage, _draw(kind, chance, clean.steps[stage]))
+            else:
+                # Early ones first, since each leaves less of the stage for the next to strike.
+                strikes = [_draw(kind, chance, clean.steps[stage]) for _ in range(strikes_a_stage)]
+                for strike in sorted(strikes, key=lambda each: each.step):
+                    landed[stage] += _strike(root, stage, strike)
             kept = _lasting(root)
             assert not (error := start(root, stage)().error), f"{stage} can't be finished: {error}"
             assert kept.items() <= _lasting(root).items(), f"finishing {stage} changed what was stored"
-            # Only calls of a scan that was cut off, and votes that were in flight, may be made again.
+            # Only a cut-off scan's calls, and votes that were in flight, may be made again.
             lost = 0 if kind == "twice" else min(clean.calls[stage], _VOTES_AT_ONCE) * landed[stage]
             assert len(server.requests) - calls <= clean.calls[stage] + lost, f"{stage} paid twice"
         ledgers = [*workspace.runs.rglob("ledger*.jsonl"), *workspace.judgements.glob("ledgers/*.jsonl")]
@@ -81,8 +84,10 @@ def _play(folder, kind, seed, clean, strikes_a_stage):
 
 
 def _draw(kind, chance, steps):
-    delay = chance.uniform(0.001, 0.15) if kind == "child" or chance.random() < 0.5 else 0
-    return Strike(kind, chance.randint(1, steps), delay, chance.randint(1, 3), chance.choice([0, 0.2]))
+    delay = chance.uniform(0.001, 0.05) if kind == "child" or chance.random() < 0.5 else 0
+    return Strike(
+        kind, 1 + int(steps * chance.random() ** 2), delay, chance.randint(1, 3), chance.choice([0, 0.2])
+    )
 
 
 def _strike(root, stage, strike):

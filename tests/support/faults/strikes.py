@@ -13,8 +13,6 @@ from multiprocessing import forkserver
 from pathlib import Path
 from unittest.mock import patch
 
-import psutil
-
 from escapes.errors import EscapesError
 from escapes.workspace.layout import Workspace
 from escapes.workspace.machine import explain
@@ -104,14 +102,19 @@ def _kill(*_):
 def _kill_a_child(_, strike, over):
     """The next to be seen: git or bubblewrap, or deeper, the sandbox's first process or its command."""
     while not over.wait(0.001):
-        with suppress(psutil.NoSuchProcess):
-            found = [psutil.Process()]
+        with suppress(OSError):
+            found = [os.getpid()]
             for _ in range(strike.depth):
-                found = [child for each in found for child in each.children()] or found
-            if found[0].pid != os.getpid():
-                found[0].kill()
+                found = [child for each in found for child in _children(each)] or found
+            if found != [os.getpid()]:
+                os.kill(found[0], signal.SIGKILL)
                 return True
     return False
+
+
+def _children(process):
+    lists = Path(f"/proc/{process}/task").glob("*/children")
+    return [int(child) for each in lists for child in each.read_text().split()]
 
 
 def _fill_the_disk(root, strike, _):
