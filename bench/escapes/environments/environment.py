@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pydantic import JsonValue
+
 from escapes.environments.ecosystems.known import ECOSYSTEMS
 from escapes.environments.ecosystems.protocol import Ecosystem
 from escapes.environments.layers import PATIENT, Layer, install, run_installer, with_layers
@@ -42,9 +44,11 @@ class Environment:
     @property
     def key(self) -> str:
         """The same for environments that hold the same."""
-        layers = [[str(layer.folder.relative_to(self.cache)), layer.recipe.build] for layer in self.layers]
+        layers: JsonValue = [
+            [str(each.folder.relative_to(self.cache)), each.recipe.build] for each in self.layers
+        ]
         # `setup` installs as of this commit's date, even into a copy of an older one.
-        return digest([[*map(list, layers)], self.setup and f"{self.commit} {self.setup}"])[:24]
+        return digest([layers, self.setup and f"{self.commit} {self.setup}"])[:24]
 
     @contextmanager
     def sandbox(

@@ -37,7 +37,7 @@ def task_runner(workspace: Workspace) -> Iterator[TaskRunner[Any]]:
         return
     if not find_spec("prefect_dask"):
         raise MissingTool(f"{CONFIG_FILE} sets `dask`, which needs an extra: pip install '.[dask]'")
-    from prefect_dask import DaskTaskRunner
+    from prefect_dask.task_runners import DaskTaskRunner
 
     with DaskTaskRunner(address=address, client_kwargs={"timeout": _PATIENCE_SECONDS}) as cluster:
         try:

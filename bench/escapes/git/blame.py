@@ -137,7 +137,7 @@ def _by_path(places: _Places) -> dict[str, _Followed]:
 
 
 def _renumbered(numbers: _Followed, sought: list[Passage], content: bytes) -> _Followed:
-    moved = {}
+    moved: dict[int, int] = {}
     for passage in sought:
         shift = passage.first_line_in(content) - passage.lines.start
         moved |= {number: number + shift for number in passage.lines}

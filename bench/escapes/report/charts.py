@@ -80,7 +80,7 @@ def funnel(steps: list[FunnelStep]) -> Figure | None:
 def forward_days(blocks: list[Block]) -> Figure | None:
     traces = [
         _recalls(place, block.arm, [(str(each.day), each) for each in block.forward_by_day], "y", bars=False)
-        | {"mode": "lines+markers", "line": {"shape": "hv"}}
+        | {"mode": "lines" if len(block.forward_by_day) > 12 else "lines+markers", "line": {"shape": "hv"}}
         for place, block in enumerate(blocks)
     ]
     return _figure(traces, _DAYS | {"title": {"text": "Reported by"}}, _RECALL)
@@ -170,7 +170,7 @@ def _figure(
 ) -> Figure | None:
     if not (shown := [trace for trace in traces if trace["x"]]):
         return None
-    axis = {"automargin": True, "fixedrange": True, "ticklabelstandoff": 8}
+    axis: Figure = {"automargin": True, "fixedrange": True, "ticklabelstandoff": 8}
     axis |= {"gridcolor": "#e8ebef", "zerolinecolor": "#c5cbd3"}
     defaults = {
         "height": height,

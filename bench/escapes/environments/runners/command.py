@@ -39,7 +39,8 @@ class Command:
         command = self.template.replace("{tests}", shlex.join(self.files))
         sandbox = replace(sandbox, env={"PYTHONHASHSEED": "0", **pytest.ENV, **sandbox.env})
         outcome = sandbox.run(command)
-        results, broken = {}, {}
+        results: dict[str, Result] = {}
+        broken: dict[str, str] = {}
         for read in _READERS:
             report = read(outcome)
             results |= report.results

@@ -55,9 +55,9 @@ def _configured() -> tuple[str, list[str]]:
         defaults.append(table.get("index-url"))
         extras += table.get("extra-index-url", ())
     pip = configparser.ConfigParser(interpolation=None, strict=False)
-    files = ["/etc/pip.conf", Path.home() / ".pip/pip.conf", settings / "pip/pip.conf"]
+    files = [Path("/etc/pip.conf"), Path.home() / ".pip/pip.conf", settings / "pip/pip.conf"]
     with suppress(configparser.Error):
-        pip.read([*files, variables("PIP_CONFIG_FILE", "")], encoding="utf-8-sig")
+        pip.read([*files, Path(variables("PIP_CONFIG_FILE", ""))], encoding="utf-8-sig")
     for section in ("install", "global"):
         defaults.append(pip.get(section, "index-url", fallback=None))
         extras.append(pip.get(section, "extra-index-url", fallback=""))

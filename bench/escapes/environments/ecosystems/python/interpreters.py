@@ -94,7 +94,7 @@ def _installed() -> dict[int, Path]:
         Path(os.environ.get("UV_PYTHON_INSTALL_DIR", home / ".local/share/uv/python")),
     ]
     folders = [folder for manager in managers for folder in sorted(manager.glob("*/bin"))]
-    programs = [path for f in [*folders, *os.get_exec_path()] for path in Path(f).glob("python3.*")]
+    programs = [path for f in [*folders, *map(Path, os.get_exec_path())] for path in f.glob("python3.*")]
     found: dict[int, Path] = {}
     for program in map(Path.resolve, [base_python(), *programs]):
         # A standard library beside it tells an interpreter from a shim.
