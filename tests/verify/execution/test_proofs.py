@@ -1,6 +1,6 @@
 """What makes an entry executable."""
 
-import shutil
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -97,7 +97,8 @@ for name in sys.argv[1:]:
 
 def test_a_run_on_a_full_disk_is_no_result(project, monkeypatch):
     fix = project.fix(files={TEST: module(total="print('x', file=open('/dev/full', 'w'), flush=True)")})
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0, used=0))
+    nearly_full = SimpleNamespace(f_blocks=1000, f_bavail=10, f_bfree=10, f_frsize=1 << 20, f_files=0)
+    monkeypatch.setattr(os, "statvfs", lambda _: nearly_full)
     with pytest.raises(OSError, match="No space"):
         executed(project, fix)
     assert not list(project.workspace.cache.glob("execution/*/*.json"))
