@@ -26,7 +26,7 @@ def main():
             landed, held = Counter(), 0
             for seed in range(options.first_seed, options.first_seed + options.rounds):
                 try:
-                    landed += play(Path(folder, f"{kind}-{seed}"), kind, seed, clean, strikes_a_stage=3)
+                    landed += play(Path(folder, f"{kind}-{seed}"), [kind] * 3, seed, clean)
                     held += 1
                 except (AssertionError, TimeoutError):
                     print(f"{kind}, seed {seed}: {traceback.format_exc()}", file=sys.stderr, flush=True)

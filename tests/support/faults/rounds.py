@@ -1,6 +1,7 @@
-"""Takes the study through its stages under one kind of fault, and asserts all that must hold."""
+"""Takes the study through its stages under faults, and asserts all that must hold."""
 
 import json
+import os
 import random
 import shutil
 import sys
@@ -43,34 +44,30 @@ def reference(folder):
     return Reference(steps, calls, study.outcome(workspace))
 
 
-def play(folder, kind, seed, clean, strikes_a_stage=2):
-    """How many faults landed in each stage."""
-    if kind != "disk":
-        return _play(folder, kind, seed, clean, strikes_a_stage)
-    request = json.dumps([str(folder), seed, vars(clean), strikes_a_stage])
+def play(folder, kinds, seed, clean):
+    """Each stage meets each of `kinds`, which may repeat. Returns how many faults landed in each."""
+    if "disk" not in kinds:
+        return _play(folder, kinds, seed, clean)
+    request = json.dumps([str(folder), kinds, seed, vars(clean)])
     return Counter(json.loads(python_on_a_small_disk(folder, "-m", __name__, stdin=request)))
 
 
-def _play(folder, kind, seed, clean, strikes_a_stage):
-    root, chance, landed = folder / f"{folder.name}-{kind}-{seed}", random.Random(f"{kind} {seed}"), Counter()
-    workspace = study.lay_out(root)
+def _play(folder, kinds, seed, clean):
+    root, landed = folder / f"study-{os.getpid()}", Counter()
+    workspace, chance = study.lay_out(root), random.Random(f"{kinds[0]} {seed}")
     with ModelServer(study.model) as server:
         server.write_env(root / "model.env")
         for stage in study.STAGES:
             calls = len(server.requests)
-            if kind == "twice":
-                _two_at_once(root, stage, chance)
-                landed[stage] += 1
-            else:
-                # Early ones first, since each leaves less of the stage for the next to strike.
-                strikes = [_draw(kind, chance, clean.steps[stage]) for _ in range(strikes_a_stage)]
-                for strike in sorted(strikes, key=lambda each: each.step):
-                    landed[stage] += _strike(root, stage, strike)
+            strikes = [_draw(kind, chance, clean.steps[stage]) for kind in kinds if kind != "twice"]
+            # Early ones first, since each leaves less of the stage for the next to strike.
+            struck = sum(_strike(root, stage, each) for each in sorted(strikes, key=lambda each: each.step))
+            landed[stage] = struck + ("twice" in kinds)
             kept = _lasting(root)
-            assert not (error := start(root, stage)().error), f"{stage} can't be finished: {error}"
+            _finish(root, _with_company(stage, chance) if "twice" in kinds else [stage])
             assert kept.items() <= _lasting(root).items(), f"finishing {stage} changed what was stored"
             # Only a cut-off scan's calls, and votes that were in flight, may be made again.
-            lost = 0 if kind == "twice" else min(clean.calls[stage], _VOTES_AT_ONCE) * landed[stage]
+            lost = min(clean.calls[stage], _VOTES_AT_ONCE) * struck
             assert len(server.requests) - calls <= clean.calls[stage] + lost, f"{stage} paid twice"
         ledgers = [*workspace.runs.rglob("ledger*.jsonl"), *workspace.judgements.glob("ledgers/*.jsonl")]
         assert server.bill <= sum(map(spent, ledgers)) + 1e-9, "money was spent that no ledger holds"
@@ -102,12 +99,15 @@ def _strike(root, stage, strike):
     return ending.struck
 
 
-def _two_at_once(root, stage, chance):
+def _with_company(stage, chance):
     """The stage twice, beside one that is already done."""
     earlier = [*study.STAGES][: [*study.STAGES].index(stage)]
-    stages = [stage, stage, *chance.sample(earlier, min(1, len(earlier)))]
+    return [stage, stage, *chance.sample(earlier, min(1, len(earlier)))]
+
+
+def _finish(root, stages):
     for name, wait in [(name, start(root, name)) for name in stages]:
-        assert not (error := wait().error), f"{name} beside {stage}: {error}"
+        assert not (error := wait().error), f"{name}, of {stages}: {error}"
     _assert_whole(root)
 
 
@@ -144,5 +144,5 @@ def _is_mounted_anywhere(root):
 
 
 if __name__ == "__main__":
-    place, number, fields, strikes = json.load(sys.stdin)
-    print(json.dumps(_play(Path(place), "disk", number, Reference(**fields), strikes)))
+    place, *choices, fields = json.load(sys.stdin)
+    print(json.dumps(_play(Path(place), *choices, Reference(**fields))))
