@@ -14,6 +14,11 @@ PROGRAMS = [Path(sys.executable).parent, ROOT / ".tools/node_modules/.bin", ROOT
 os.environ["PATH"] = os.pathsep.join([*map(str, PROGRAMS), os.environ["PATH"]])
 
 
+def pytest_collection_modifyitems(items):
+    """The longest go first, so that the run doesn't end with one core waiting for them."""
+    items.sort(key=lambda item: item.path.parent.name != "flows")
+
+
 @pytest.fixture(scope="session")
 def demo_run(tmp_path_factory, worker_id):
     """The demo, run from a wheel once for all the processes of a test run. Copy it before changing it."""

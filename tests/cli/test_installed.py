@@ -23,9 +23,8 @@ def test_the_demo_shows_every_kind_of_result(demo_run):
         "false-alarm",
         "unjudged",
     }
-    assert rows(demo, "SELECT count(*) AS n FROM entries WHERE executable AND live_basis = 'executed'") == [
-        {"n": 10}
-    ]
+    assert rows(demo, "SELECT count(*) AS n FROM entries WHERE executable") == [{"n": 10}]
+    assert rows(demo, "SELECT DISTINCT live_basis FROM entries WHERE live") == [{"live_basis": "executed"}]
     assert all(
         block["fixtures"] for block in json.loads((demo / "sealed/results.json").read_text())["blocks"]
     )

@@ -24,14 +24,8 @@ def test_every_deployment_completes_and_a_scheduled_scan_is_scored_as_forward(tm
         deployments = {each["name"]: each for each in prefect.read("deployments")}
         assert [schedule["active"] for schedule in deployments["scan"]["schedules"]] == [False]
         assert [each["parameters"] for each in deployments["build"]["schedules"]] == [{"forward": True}]
-        fire_soon(prefect, deployments["scan"])
-        scheduled = {
-            "flow_runs": {"tags": {"all_": ["auto-scheduled"]}},
-            "deployments": {"name": {"any_": ["scan"]}},
-        }
-        (ended,) = wait_for(
-            lambda: [run for run in prefect.read("flow_runs", **scheduled) if run["end_time"]]
-        )
+        wait_for(lambda: fired(prefect, deployments["scan"]))
+        (ended,) = wait_for(lambda: [run for run in scheduled_scans(prefect) if run["end_time"]])
         assert ended["state_type"] == "COMPLETED", prefect.logs()
         (scan,) = load_scans(workspace)
         runs = rows(workspace.root, "FROM runs ORDER BY ALL")
@@ -62,9 +56,20 @@ def test_every_deployment_completes_and_a_scheduled_scan_is_scored_as_forward(tm
     ]
 
 
-def fire_soon(prefect, deployment):
-    """Turns its schedule on, with the next time a few seconds away."""
-    soon = (datetime.now(UTC) + timedelta(seconds=6)).isoformat()
+def scheduled_scans(prefect):
+    """Those that the schedule made, and whose time has come."""
+    due = {
+        "tags": {"all_": ["auto-scheduled"]},
+        "expected_start_time": {"before_": datetime.now(UTC).isoformat()},
+    }
+    return prefect.read("flow_runs", flow_runs=due, deployments={"name": {"any_": ["scan"]}})
+
+
+def fired(prefect, deployment):
+    """Turns the schedule on, with its next time a few seconds away. A busy scheduler can miss that."""
+    soon = (datetime.now(UTC) + timedelta(seconds=5)).isoformat()
     address = f"{prefect.url}/deployments/{deployment['id']}/schedules/{deployment['schedules'][0]['id']}"
     schedule = {"interval": 30 * 24 * 3600, "anchor_date": soon}
     httpx.patch(address, json={"active": True, "schedule": schedule}, timeout=60).raise_for_status()
+    time.sleep(7)
+    return scheduled_scans(prefect)
