@@ -1,8 +1,10 @@
 import hashlib
 import json
+import re
 
 import pytest
 
+from escapes.environments.ecosystems.rust import registry as rust_registry
 from escapes.environments.environment import prepare
 from escapes.environments.project import Project
 from escapes.environments.runners.rust.finder import find_rust
@@ -143,3 +145,7 @@ def test_a_new_lock_compiles_only_what_changed_and_keeps_nothing_of_the_other(re
     environment = prepare(history.repo, earlier, tmp_path / "cache")
     assert "Compiling library" not in environment.layers[0].folder.with_suffix(".log").read_text()
     assert output(environment, "cargo run -q; find /deps target -name '*extra*'") == "uses 1.0.0"
+
+
+def test_with_no_mirror_cargo_is_asked_for_its_own_registry():
+    assert re.fullmatch(r"https://[\w.]+/", rust_registry._default())
