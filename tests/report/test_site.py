@@ -78,3 +78,6 @@ def test_nothing_is_reported_without_scores_or_on_a_broken_seal(tmp_path):
     shutil.copyfile(study.workspace.frozen_set / "set.json", study.workspace.frozen_set / "entries.jsonl")
     with pytest.raises(SealBroken):
         write_report(study.workspace)
+    shutil.rmtree(study.workspace.frozen_set)
+    with pytest.raises(InputError, match="has been deleted"):
+        write_report(study.workspace)

@@ -37,6 +37,11 @@ def _read(workspace: Workspace) -> tuple[Results, dict[str, Evidence]]:
 def _evidence(workspace: Workspace, scored: ScoredSet) -> Evidence:
     """It checks the seal, so that no score against an altered set is published."""
     of_set = Workspace.open(workspace.root, scored.name)
+    if not of_set.frozen_set.exists():
+        raise InputError(
+            f"{workspace.results} has scores against set {scored.name}, which has been deleted: "
+            "restore the set, or delete that file and score each label again"
+        )
     bugs = load_set(of_set)
     if bugs.hash != scored.hash:
         raise InputError(f"Set {scored.name} was frozen anew after it was scored: run `escapes score` again")
