@@ -1,5 +1,6 @@
 """The `escapes` program. Commands import their stage when they run, so that the quick ones start quickly."""
 
+import atexit
 import gc
 import importlib
 import pkgutil
@@ -45,3 +46,5 @@ def main() -> None:
     """
     # Records are made by the hundred thousand and hold no cycles, so collecting often only costs time.
     gc.set_threshold(100_000)
+    # Else Python collects once more as it ends, which takes a second with Prefect loaded.
+    atexit.register(gc.freeze)
