@@ -29,11 +29,11 @@ def site_files(
         values = {"page": template, "root": "", "board": boards[0] if boards else None} | values
         return templates.get_template(f"{template}.html").render(values).encode(errors="replace")
 
-    for scored in results.sets if evidence else []:
-        blocks = [block for block in results.blocks if block.set_hash == scored.hash]
-        board = next((each for each in boards if each.set.hash == scored.hash), None)
-        for dossier in evidence[scored.hash].dossiers(blocks) if evidence and board else []:
-            yield _bug_page(scored, dossier.entry.id), render("bug", root="../", board=board, **vars(dossier))
+    for set_hash, of_set in (evidence or {}).items():
+        if board := next((each for each in boards if each.set.hash == set_hash), None):
+            for dossier in of_set.dossiers([each for each in results.blocks if each.set_hash == set_hash]):
+                page = render("bug", root="../", board=board, **vars(dossier))
+                yield _bug_page(board.set, dossier.entry.id), page
     for board in boards:
         for name in ("breakdowns", "modes", "funnel", "index"):
             yield board.page(name), render(name, board=board)
